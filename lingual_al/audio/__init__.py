@@ -1,0 +1,1 @@
+"""Reading, playing and resynthesising sound."""

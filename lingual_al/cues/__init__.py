@@ -1,0 +1,1 @@
+"""Designs, learners, virtual agents and cue weights: arrays in, arrays out."""

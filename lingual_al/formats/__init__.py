@@ -1,0 +1,1 @@
+"""Tables, TextGrids and ELAN files."""

@@ -1,0 +1,1 @@
+"""The window. Views draw models from the workflows and compute no result."""

@@ -1,0 +1,1 @@
+"""The project folder: settings, all SQL, migrations, backups and merging."""

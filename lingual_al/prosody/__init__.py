@@ -1,0 +1,1 @@
+"""Contours, pauses, features, detectors and agreement: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""One module a use case, shared by the window and the command."""

@@ -1,0 +1,1 @@
+"""Anticipation nuclei: marking, comparing raters and detecting."""

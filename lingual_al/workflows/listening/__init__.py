@@ -1,0 +1,1 @@
+"""Cue-weighting studies: preparing, running and reading them."""
