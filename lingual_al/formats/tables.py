@@ -1,0 +1,271 @@
+"""The one reader and writer of tables: CSV as people and spreadsheets save it, and Excel workbooks.
+
+Cells are text and stay as typed, so `01`, `NA` and `None` are levels like any other.
+"""
+
+import csv
+import io
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from lingual_al.errors import UserError
+from lingual_al.formats.workbooks import read_sheets
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
+MAX_BYTES = 100_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 500
+
+_HEADER_WITHIN = 50  # rows
+# What tells a header from a title above it, before the kind of table is known.
+_KNOWN_COLUMNS = frozenset({"file", "item", "participant", "response", "probability", "start", "end", "label"})
+_DELIMITERS = ",;\t|"
+_NUMBER = re.compile(r"[+\-−]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
+_FORMULA = re.compile(r"'*[=+\-@].", re.DOTALL)
+
+_Grid = list[list[str]]
+
+
+def column_name(typed: str) -> str:
+    """A column's name as tables give it: lower case, with underscores for spaces."""
+    return "_".join(unicodedata.normalize("NFC", typed).lower().split())
+
+
+class Row(Mapping[str, str]):
+    """Cells by column name. An empty cell is ""."""
+
+    __slots__ = ("_cells", "_table", "line")
+
+    def __init__(self, table: "Table", line: int, cells: list[str]) -> None:
+        self._table = table
+        self._cells = cells
+        self.line = line  # the row's number as a spreadsheet shows it
+
+    def __getitem__(self, column: str) -> str:
+        return self._cells[self._table.positions[column]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table.positions)
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def error(self, cause: str) -> UserError:
+        """An error to raise, naming the file and this row."""
+        return _error(self._table.path, self.line, cause)
+
+    def text(self, column: str) -> str:
+        """A cell that must not be empty."""
+        if not (value := self[column]):
+            raise self.error(f"the {column} cell is empty. Fill it in, or remove the row.")
+        return value
+
+    def number(self, column: str) -> float:
+        """A cell that must hold a finite number, with a decimal point or comma."""
+        value = self.text(column)
+        if not _NUMBER.fullmatch(value) or not math.isfinite(number := float(_with_point(value))):
+            raise self.error(f"{column} is “{value}”, which is not a number. Write it like 1.25, without a unit.")
+        if value in self._table.doubtful.get(column, ()):
+            raise self.error(
+                f"{column} is “{value}”, which could be {number:g} or {number * 1000:.0f}. "
+                "Use one decimal mark throughout, and no thousands separators."
+            )
+        return number
+
+    def path(self, column: str) -> Path:
+        """A file named relative to the table, with slashes or backslashes. It need not exist."""
+        typed = self.text(column).replace("\\", "/")
+        # Cells are composed (NFC), but files that came from a Mac may spell accents apart.
+        spellings = [self._table.path.parent / unicodedata.normalize(form, typed) for form in ("NFC", "NFD")]
+        return next(filter(os.path.exists, spellings), spellings[0])
+
+
+@dataclass
+class Table:
+    path: Path
+    headers: list[str]  # as typed, for printing the table back
+    positions: dict[str, int]
+    rows: list[Row] = field(default_factory=list)
+    doubtful: dict[str, set[str]] = field(default_factory=dict)  # by column, numbers like 1,250 that read two ways
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns' names, as `column_name` spells them."""
+        return list(self.positions)
+
+
+def read_table(path: Path | str, required: Sequence[str] = (), *, allow_empty: bool = False) -> Table:
+    """Read the table that has the `required` columns, skipping titles and empty rows.
+
+    In a column of numbers, decimal commas become points, so that levels match however the table was saved.
+    """
+    path = Path(path)
+    wanted = [column_name(name) for name in required]
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB for a table. Split it.")
+        if path.suffix.lower() in WORKBOOK_SUFFIXES:
+            grid, delimiter = _pick_sheet(path, wanted), ""
+        else:
+            grid, delimiter = _read_text(path, wanted)
+    except OSError as error:
+        raise UserError(f"{path}: cannot be read ({error.strerror}).") from error
+    table = _build(path, grid, wanted)
+    if not table.rows and not allow_empty:
+        raise UserError(f"{path}: the table has a header but no rows.")
+    _settle_decimals(table, delimiter)
+    return table
+
+
+def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV text with LF line ends. None and NaN are empty cells."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_written, header))
+    writer.writerows(map(_written, row) for row in rows)
+    return text.getvalue()
+
+
+def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a CSV file, whole or not at all. Excel needs the byte-order mark to show accents."""
+    path = Path(path)
+    data = format_table(header, rows).encode("utf-8-sig")
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        if draft.exists():
+            draft.unlink()
+        raise UserError(f"{path}: cannot be written ({error.strerror}). Is it open in another program?") from error
+
+
+def _written(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()  # as R and Excel spell it
+    if value is None or value != value:
+        return ""
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n")
+    # Behind an apostrophe, a spreadsheet does not run it as a formula. Reading takes the apostrophe off again.
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text.removesuffix("%")) else text
+
+
+def _cleaned(cell: str) -> str:
+    cell = cell.strip()
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell.strip("\ufeff\u200b"))
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def _with_point(number: str) -> str:
+    return number.replace(",", ".").replace("−", "-")
+
+
+def _error(path: Path, line: int, cause: str) -> UserError:
+    return UserError(f"{path}, row {line}: {' '.join(cause.splitlines())}")
+
+
+def _read_text(path: Path, wanted: list[str]) -> tuple[_Grid, str]:
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise UserError(f"{path}: not a table that can be read. Save it as “CSV UTF-8” or as .xlsx.")
+    lines = io.StringIO(text, newline=None).readlines()
+    if len(lines) > MAX_ROWS:
+        raise UserError(f"{path}: more than the limit of {MAX_ROWS:,} rows for a table. Split it.")
+
+    def top(delimiter: str) -> _Grid:
+        return [next(csv.reader([line[:50_000]], delimiter=delimiter)) for line in lines[:_HEADER_WITHIN]]
+
+    delimiter = max(_DELIMITERS, key=lambda delimiter: _find_header(top(delimiter), wanted)[0])
+    grid: _Grid = []
+    try:
+        # The added blank line comes back as an empty row, unless an open quotation mark has swallowed it.
+        grid.extend(csv.reader([*lines, "\n"], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        grid.append(["a cell too long for the csv module"])
+    if grid[-1]:
+        raise _error(path, len(grid), "a cell never ends. Look for a quotation mark that is not closed.")
+    return grid, delimiter
+
+
+def _pick_sheet(path: Path, wanted: list[str]) -> _Grid:
+    sheets = read_sheets(path, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+    ranks = {name: _find_header(grid, wanted)[0][:2] for name, grid in sheets.items()}
+    top = max(ranks.values(), default=(0, 0))
+    best = [name for name in sheets if ranks[name] == top]
+    if len(best) > 1 and any(top):
+        raise UserError(f"{path}: the sheets {' and '.join(best)} could each be the table. Save one by itself.")
+    return sheets[best[0]] if best else []
+
+
+def _find_header(grid: _Grid, wanted: list[str]) -> tuple[tuple[int, int, int], int]:
+    """The rank and index of the first row that looks most like the header."""
+
+    def rank(row: list[str]) -> tuple[int, int, int]:
+        names = {column_name(_cleaned(cell)) for cell in row} - {""}
+        return len(names.intersection(wanted)), len(names & _KNOWN_COLUMNS), len(names)
+
+    ranks = [rank(row) for row in grid[:_HEADER_WITHIN]] or [(0, 0, 0)]
+    return max(ranks), ranks.index(max(ranks))
+
+
+def _build(path: Path, grid: _Grid, wanted: list[str]) -> Table:
+    rank, at = _find_header(grid, wanted)
+    if not any(rank):
+        raise UserError(f"{path}: the table is empty.")
+    header = [_cleaned(cell) for cell in grid[at]]
+    named = [index for index, cell in enumerate(header) if cell]
+    if len(named) > MAX_COLUMNS:
+        raise _error(path, at + 1, f"more than the limit of {MAX_COLUMNS} columns for a table.")
+    names = [column_name(header[index]) for index in named]
+    if missing := [name for name in wanted if name not in names]:
+        found = ", ".join(names)[:200]
+        raise _error(path, at + 1, f"no column named {' or '.join(missing)}. The header has: {found}.")
+    if twice := [name for index, name in enumerate(names) if name in names[:index]]:
+        raise _error(path, at + 1, f"two columns are named {twice[0]}. Rename or remove one.")
+
+    table = Table(path, [header[index] for index in named], {name: index for index, name in enumerate(names)})
+    for line, raw in enumerate(islice(grid, at + 1, None), start=at + 2):
+        cells = [_cleaned(cell) for cell in raw]
+        if not any(cells) or cells == header:  # files joined end to end repeat their header
+            continue
+        cells += [""] * (len(header) - len(cells))
+        if len(cells) > len(named):
+            for index, cell in enumerate(cells):
+                # R and pandas number the rows in a first column that has no name.
+                if cell and not (index < len(header) and header[index]) and not (index == 0 and cell.isdigit()):
+                    cause = f"“{cell}” is in column {index + 1}, which has no name."
+                    raise _error(path, line, f"{cause} Name the column, or put quotes round cells that hold commas.")
+            cells = [cells[index] for index in named]
+        table.rows.append(Row(table, line, cells))
+    return table
+
+
+def _settle_decimals(table: Table, delimiter: str) -> None:
+    """Spell columns of numbers with points, unless the table leaves open whether a mark groups thousands."""
+    cells = {name: {row._cells[at] for row in table.rows} - {"", "NA"} for name, at in table.positions.items()}
+    numbers = {name: set(filter(_NUMBER.fullmatch, values)) for name, values in cells.items()}
+    sure = [value for values in numbers.values() for value in values if not _MAYBE_THOUSANDS.fullmatch(value)]
+    # Spreadsheets separate with semicolons where the comma is the decimal mark.
+    comma = any("," in value for value in sure) or (delimiter == ";" and not any("." in value for value in sure))
+    for name, values in numbers.items():
+        has_commas = any("," in value for value in values)
+        grouping = "," if not comma else "." if has_commas else None
+        table.doubtful[name] = {v for v in values if _MAYBE_THOUSANDS.fullmatch(v) and v[-4] == grouping}
+        if values == cells[name] and not table.doubtful[name] and (has_commas or any("−" in v for v in values)):
+            at = table.positions[name]
+            for row in table.rows:
+                row._cells[at] = _with_point(row._cells[at])
