@@ -1,0 +1,215 @@
+"""Marks, and every other span of a recording, as append-only revisions.
+
+An edit, a deletion and an undo each append a revision whose parents are the span's latest ones. Merging two copies
+unites their revisions, so a span edited in both has two latest revisions: a clash, which the next edit settles.
+"""
+
+import hashlib
+import math
+import sqlite3
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import astuple, replace
+
+from lingual_al.errors import UserError
+from lingual_al.project.folder import Project
+
+Kind = Literal["mark", "stretch", "judged", "speaker", "left_out", "repair", "landmark", "seen"]
+Origin = Literal["ear", "contours", "suggestion", "review", "adjudication", "import", "pauses"]
+NUCLEUS, BACKGROUND = "ant", "bcg"
+LANDMARKS = ("accent", "final")
+
+
+class Span(Struct, frozen=True, gc=False):
+    """A span of a recording, in seconds.
+
+    mark      `rater` heard a nucleus (label `ant`) or background (`bcg`); it may have a `type` and a `note`
+    stretch   a pre-pausal stretch, on the list that all raters judge
+    judged    `rater` has judged every stretch that ends in it
+    speaker   `label` speaks here instead of the recording's speaker
+    left_out  takes no part in grades, agreement or training
+    repair    `label` says what is done to f0 here
+    landmark  the stimulus maker's accented syllable (label `accent`) or final word (`final`)
+    seen      `rater` has been shown other raters' or the detector's marks here
+    """
+
+    kind: Kind
+    recording: str
+    start: float
+    end: float
+    label: str = ""
+    rater: str = ""
+    type: str = ""
+    note: str = ""
+    origin: Origin = "contours"
+    blind: bool = True  # `apply` clears it for good once the rater has seen other marks there
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def edited(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+
+class Change(Struct, frozen=True):
+    """Spans to add or replace (by id), and spans to delete."""
+
+    put: Sequence[Span] = ()
+    remove: Sequence[Span] = ()
+
+
+class Version(Struct, frozen=True, gc=False):
+    """What one revision says of its span."""
+
+    revision: str
+    span: Span
+    deleted: bool
+
+
+_COLUMNS = "id, kind, recording, start, end, label, rater, type, note, origin, blind, span, deleted"
+_LATEST = "NOT EXISTS (SELECT 1 FROM revision_parents WHERE parent = r.id)"
+_LATEST_BLIND = """r.blind AND NOT EXISTS (
+    SELECT 1 FROM revision_parents JOIN revisions child ON child.id = revision WHERE parent = r.id AND child.blind)"""
+
+
+def read(project: Project, recording: str | None = None, kind: Kind | None = None) -> list[Span]:
+    """The spans as they stand, in order of time. Of a clash, one version that was not deleted stands in."""
+    return _standing(_select(project, _LATEST, recording, kind).values())
+
+
+def read_blind(project: Project, recording: str | None = None, kind: Kind | None = None) -> list[Span]:
+    """The spans as they stood when their raters had last seen no one else's marks."""
+    return _standing(_select(project, _LATEST_BLIND, recording, kind).values())
+
+
+def clashes(project: Project, recording: str | None = None) -> list[list[Version]]:
+    """The differing versions of each span that was edited in two copies at once."""
+    forked = f"{_LATEST} AND span IN (SELECT span FROM revisions r WHERE {_LATEST} GROUP BY span HAVING count(*) > 1)"
+    found = [_distinct(versions) for versions in _select(project, forked, recording, None).values()]
+    return [versions for versions in found if len(versions) > 1]
+
+
+def apply(project: Project, change: Change) -> Change:
+    """Store a change in one transaction, and return the change that undoes it."""
+    with project.transaction() as db:
+        return append(db, change)
+
+
+def add_once(project: Project, spans: Iterable[Span]) -> list[Span]:
+    """Add spans under ids made from their content, and return those that were new.
+
+    Doing it again, here or in a copy, adds nothing, and does not bring back what has been edited or deleted since.
+    """
+    named = {span.id: span for span in (replace(span, id=_digest(astuple(span)[:-1])) for span in map(_plain, spans))}
+    with project.transaction() as db:
+        known = db.execute("SELECT span FROM revisions WHERE span IN (SELECT value FROM json_each(?))", [_json(named)])
+        for (span_id,) in known:
+            named.pop(span_id, None)
+        append(db, Change(put=list(named.values())))
+    return list(named.values())
+
+
+def reveal(project: Project, recording: str, rater: str, start: float, end: float) -> None:
+    """Record that a rater has seen others' or the detector's marks: what they do there from now on is not blind."""
+    add_once(project, [Span("seen", recording, start, end, rater=rater)])
+
+
+def landmark(recording: str, label: str, start: float, end: float) -> Span:
+    """A landmark under the one id it has in its recording, so that putting it replaces the earlier one."""
+    return Span("landmark", recording, start, end, label, id=f"{label}-{recording}")
+
+
+def ever_had(project: Project, kind: Kind, origin: Origin) -> set[str]:
+    """The recordings that have, or once had, a span of this kind and origin."""
+    rows = project.query("SELECT DISTINCT recording FROM revisions WHERE kind = ? AND origin = ?", (kind, origin))
+    return {recording for (recording,) in rows}
+
+
+def append(db: sqlite3.Connection, change: Change) -> Change:
+    """`apply`, inside a transaction that the caller holds."""
+    edits = {span.id: (_plain(span), False) for span in change.put} | {span.id: (span, True) for span in change.remove}
+    query = f"SELECT {_COLUMNS} FROM revisions r WHERE span IN (SELECT value FROM json_each(?)) AND {_LATEST}"
+    latest = _by_span(db.execute(query, [_json(edits)]))
+    seen = {recording: _seen(db, recording) for recording in {span.recording for span, _ in edits.values()}}
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    rows, links, restore, withdraw = [], [], [], []
+    for span, deleted in edits.values():
+        parents = latest.get(span.id, [])
+        before = _standing([parents])
+        if deleted and not before:
+            continue
+        if before:
+            restore.append(before[0])
+        else:
+            withdraw.append(span)
+        span = before[0] if deleted else span
+        blind = span.blind and all(p.span.blind for p in parents) and not _was_seen(span, seen[span.recording])
+        content = (*astuple(replace(span, blind=blind)), deleted)
+        revision = _digest((sorted(parent.revision for parent in parents), content))
+        rows.append((revision, *content, now))
+        links += [(parent.revision, revision) for parent in parents]
+    db.executemany(f"INSERT INTO revisions ({_COLUMNS}, created) VALUES ({', '.join('?' * 14)})", rows)
+    db.executemany("INSERT INTO revision_parents VALUES (?, ?)", links)
+    return Change(put=restore, remove=withdraw)
+
+
+def _plain(span: Span) -> Span:
+    """The span with Python floats for times, since numpy's do not hash or store alike."""
+    start, end = float(span.start), float(span.end)
+    if not (math.isfinite(start) and math.isfinite(end) and start < end):
+        raise UserError(f"A span from {start:g} to {end:g} s has no length. Select a stretch of the recording first.")
+    return replace(span, start=start, end=end)
+
+
+def _seen(db: sqlite3.Connection, recording: str) -> list[tuple[str, float, float]]:
+    return db.execute(
+        "SELECT rater, start, end FROM revisions WHERE recording = ? AND kind = 'seen'", [recording]
+    ).fetchall()
+
+
+def _was_seen(span: Span, seen: list[tuple[str, float, float]]) -> bool:
+    if span.kind == "mark":
+        return any(rater == span.rater and start < span.end and span.start < end for rater, start, end in seen)
+    # One settled stretch must not spoil the judging of a whole speech, so only a span wholly seen loses its blindness.
+    return span.kind == "judged" and any(
+        rater == span.rater and start <= span.start and span.end <= end for rater, start, end in seen
+    )
+
+
+def _select(project: Project, condition: str, recording: str | None, kind: Kind | None) -> dict[str, list[Version]]:
+    among = "recording = :recording" if recording else "recording IN (SELECT id FROM recordings WHERE NOT removed)"
+    query = f"SELECT {_COLUMNS} FROM revisions r WHERE {among} AND (:kind IS NULL OR kind = :kind) AND {condition}"
+    return _by_span(project.query(query, {"recording": recording, "kind": kind}))
+
+
+def _by_span(rows: Iterable[Sequence[Any]]) -> dict[str, list[Version]]:
+    versions = defaultdict(list)
+    for revision, *content, blind, span_id, deleted in rows:
+        versions[span_id].append(Version(revision, Span(*content, bool(blind), span_id), bool(deleted)))  # type: ignore[call-arg,arg-type]
+    return versions
+
+
+def _distinct(versions: list[Version]) -> list[Version]:
+    """One version for each outcome, kept ones first, in an order that every copy agrees on."""
+    ordered = sorted(versions, key=lambda version: (version.deleted, version.revision))
+    outcomes: dict[Span | None, Version] = {}
+    for version in ordered:
+        outcomes.setdefault(None if version.deleted else replace(version.span, blind=True), version)
+    return list(outcomes.values())
+
+
+def _standing(spans: Iterable[list[Version]]) -> list[Span]:
+    chosen = (versions[0] if len(versions) == 1 else _distinct(versions)[0] for versions in spans if versions)
+    return sorted((version.span for version in chosen if not version.deleted), key=lambda s: (s.start, s.end, s.id))
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
+
+
+def _json(ids: Iterable[str]) -> str:
+    return msgspec.json.encode(list(ids)).decode()

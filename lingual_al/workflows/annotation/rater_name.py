@@ -1,0 +1,39 @@
+"""Who is judging: a name kept on this computer, or in the project if it was sent to one rater."""
+
+import getpass
+import unicodedata
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lingual_al.errors import UserError
+from lingual_al.locations import user_folder
+from lingual_al.project.folder import Project
+from lingual_al.workflows.annotation.judgements import SETTLED
+
+
+def current_rater(project: Project) -> str:
+    """The name that new marks carry. Until one is chosen, it is the system's user name."""
+    if project.settings.annotation.rater:
+        return project.settings.annotation.rater
+    return _file().read_text(encoding="utf-8") if _file().exists() else getpass.getuser()
+
+
+def set_current_rater(project: Project, name: str) -> None:
+    name, settings = tidy_name(name), project.settings
+    if settings.annotation.rater:
+        project.save_settings(replace(settings, annotation=replace(settings.annotation, rater=name)))
+    else:
+        _file().write_text(name, encoding="utf-8")
+
+
+def tidy_name(name: str) -> str:
+    """One spelling of spaces and accents, so that a name typed on two computers is one rater."""
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if name in ("", SETTLED):
+        raise UserError("Type the rater's name first.")
+    return name
+
+
+def _file() -> Path:
+    return user_folder("config") / "rater.txt"
