@@ -1,0 +1,141 @@
+"""What the researcher decides about a listening study: the [listening] section of project.toml."""
+
+from collections.abc import Collection
+from itertools import count
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from lingual_al.errors import UserError
+
+MAX_TRIALS = 5000
+MAX_BOOTHS = 50
+NAMED_KEYS = ("Left", "Right", "Up", "Down", "Space")
+
+Trials = Annotated[int, Meta(ge=0, le=MAX_TRIALS)]
+Seconds = Annotated[float, Meta(ge=0, le=600)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Texts(Struct, frozen=True, forbid_unknown_fields=True):
+    """Everything a participant reads, apart from the response buttons and the stimuli's own texts."""
+
+    volume: str = "Play the sound, and set the volume so that it is comfortable."
+    play: str = "Play"
+    instructions: str = (
+        "You will hear a series of recordings. After each one, choose the answer that fits it better.\n\n"
+        "There are no right or wrong answers. Go by your first impression."
+    )
+    practice: str = "First, a few recordings for practice."
+    start: str = "The study starts now."
+    question: str = "Which did you hear?"
+    replay: str = "Hear it again"
+    timeout: str = "Please answer a little faster."
+    rest: str = "Take a short break."
+    paused: str = "The session is paused. Please wait for the experimenter."
+    proceed: str = "Continue"
+    end: str = "That was the last one. Thank you for taking part."
+
+
+class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):
+    """Criteria set in advance. Each default excludes nobody."""
+
+    unfinished: bool = False
+    min_catch_correct: Share = 0.0
+    max_timeouts: Share = 1.0
+    max_same_answer: Share = 1.0
+    min_median_rt: Seconds = 0.0  # from the sound's onset
+
+
+class Booth(Struct, frozen=True, forbid_unknown_fields=True):
+    """Which of several copies of the project this is."""
+
+    number: Annotated[int, Meta(ge=1, le=MAX_BOOTHS)] = 1
+    of: Annotated[int, Meta(ge=1, le=MAX_BOOTHS)] = 1
+    prefix: str = "P"
+
+    def __post_init__(self) -> None:
+        if self.number > self.of:
+            raise UserError(f"There is no booth {self.number} of {self.of}.")
+
+    def next_participant(self, used: Collection[str]) -> str:
+        """This booth's first id that is not among those `used`."""
+        taken = {name.casefold() for name in used}
+        return next(name for n in count(1) if (name := f"{self.prefix}{n:03}").casefold() not in taken)
+
+    def next_slot(self, taken: Collection[int]) -> int:
+        """This booth's first free place in the counterbalancing, from 0.
+
+        Booths share out each round of places, and shift by one each round so that no booth keeps one button side.
+        """
+        slots = (turn * self.of + (self.number - 1 + turn) % self.of for turn in count())
+        return next(slot for slot in slots if slot not in taken)
+
+
+class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    # The design
+    levels: dict[str, tuple[str, ...]] = {}  # the order of a factor's levels, where it is not the sorted one
+    ordered: dict[str, bool] = {}  # whether a factor is a scale, where that differs from "its levels are numbers"
+    between: tuple[str, ...] = ()  # factors of which each participant hears one level
+    participant_fields: tuple[str, ...] = ("group",)  # asked at the start; "group" gets its own weights
+
+    # The answers
+    labels: tuple[str, str] = ("RQ", "ISQ")  # as stored in the data; the first is the modelled response
+    buttons: dict[str, str] = {}  # what the participant reads for a label, if not the label itself
+    keys: tuple[str, str] = ("F", "J")  # for the left and the right button
+    replay_key: str = "R"
+    counterbalance_sides: bool = True
+
+    # The method
+    method: Literal["bayes", "balanced", "paper"] = "bayes"
+    target_rmse: Annotated[float, Meta(ge=0, le=0.5)] = 0.10
+    min_trials: Trials = 16
+    max_trials: Trials = 128  # a balanced session has exactly this many
+    use_earlier_listeners: bool = True
+    lapses: bool = True
+    reference_scenario: str = ""  # a table of probabilities to compare with, relative to the project
+
+    # The session
+    volume_check: bool = True
+    practice_trials: Trials = 0  # drawn from the test stimuli, if no stimulus has the role "practice"
+    filler_every: Trials = 4  # one filler after this many test trials; 0 for none
+    catch_every: Trials = 16
+    break_every: Trials = 0
+    replay_limit: Annotated[int, Meta(ge=0, le=99)] = 2
+    pause_before: Seconds = 0.5  # of silence before each sound
+    pause_after: Seconds = 0.2  # after each answer
+    timeout: Seconds = 0.0  # from the sound's end; 0 waits for ever
+    early_answers: bool = False
+    show_progress: bool = True
+
+    texts: Texts = field(default_factory=Texts)
+    exclusion: Exclusion = field(default_factory=Exclusion)
+    booth: Booth = field(default_factory=Booth)
+
+    def __post_init__(self) -> None:
+        first, second = (label.strip().casefold() for label in self.labels)
+        if not first or not second or first == second:
+            raise UserError("The two response labels must be filled in, and must differ.")
+        if self.button(self.labels[0]) == self.button(self.labels[1]):
+            raise UserError("The two response buttons must read differently.")
+        keys = [key.title() for key in (*self.keys, self.replay_key)]
+        for key in keys:
+            if key not in NAMED_KEYS and (len(key) != 1 or key.isspace()):
+                raise UserError(f"“{key}” is not a key. Use one character, or one of {', '.join(NAMED_KEYS)}.")
+        if len(set(keys)) < len(keys):
+            raise UserError("The two response keys and the replay key must all differ.")
+        if self.max_trials < 1:
+            raise UserError("A session needs at least one trial.")
+
+    def button(self, label: str) -> str:
+        """What the participant reads on a label's button."""
+        return self.buttons.get(label) or label
+
+    def outcome(self, label: str) -> bool:
+        """Whether a stored answer is the modelled response. A label this study does not know is never guessed."""
+        if label not in self.labels:
+            raise UserError(
+                f"project.toml: some answers are “{label}”, but the labels are now {' and '.join(self.labels)}. "
+                "Put the old label back, and change the text of its button instead."
+            )
+        return label == self.labels[0]
