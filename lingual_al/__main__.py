@@ -1,0 +1,20 @@
+"""The `lingual-al` command and `python -m lingual_al`."""
+
+from pathlib import Path
+
+
+def open_window(project: Path | None) -> int:
+    from lingual_al.gui.app import run
+
+    return run(project)
+
+
+def main() -> None:
+    # Imported here because every worker process imports this module again.
+    from lingual_al.cli import run
+
+    run(open_window)
+
+
+if __name__ == "__main__":
+    main()

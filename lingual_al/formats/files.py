@@ -1,0 +1,26 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix; what is written there becomes `path` in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.part{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(scratch)):  # the user knows the file by its real name
+            error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

@@ -1,0 +1,162 @@
+"""The pool of worker processes, and the runner through which workflows reach it."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+from lingual_al.errors import UserError
+
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[str, int, int], None]  # label, done, total
+
+WORKERS = min(os.cpu_count() or 1, 32)
+_WORTH_WORKERS_S = 1.5  # starting workers and their imports takes about half of this
+
+_pool: ProcessPoolExecutor | None = None
+_pool_lock = threading.Lock()
+
+
+class Cancelled(Exception):
+    """The user cancelled the work, or newer work replaced it."""
+
+
+class Runner:
+    """Runs a workflow's chunks, reports progress and stops between chunks when cancelled.
+
+    `workers` says when chunks go to the pool: "never" for Python calls, "when slow" for the command,
+    and "always" for the window, whose event loop Parselmouth would otherwise freeze.
+    """
+
+    def __init__(
+        self, workers: Literal["never", "when slow", "always"] = "never", progress: Progress | None = None
+    ) -> None:
+        self._workers = workers
+        self._progress = progress
+        self.cancelled = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def report(self, label: str, done: int, total: int) -> None:
+        """Show progress, unless the label is empty. Raises Cancelled once cancelled."""
+        if self.cancelled:
+            raise Cancelled
+        if self._progress and label:
+            self._progress(label, done, total)
+
+    def track(self, items: Iterable[T], label: str) -> Iterator[T]:
+        """The items themselves, for a loop that stays in this process."""
+        items = list(items)
+        for done, item in enumerate(items):
+            self.report(label, done, len(items))
+            yield item
+        if self._progress and label:  # too late to cancel: the last item is done
+            self._progress(label, len(items), len(items))
+
+    def map(self, function: Callable[[T], R], items: Iterable[T], label: str = "") -> Iterator[R]:
+        """Each item's result, in order. The function, items and results must be plain, picklable data."""
+        items = list(items)
+        results = self._results(function, items)
+        try:
+            for _ in self.track(items, label):
+                yield next(results)
+        finally:
+            results.close()
+
+    def call(self, function: Callable[..., R], *args: Any, **options: Any) -> R:
+        """One chunk's result."""
+        (result,) = self.map(_run, [partial(function, *args, **options)])
+        return result
+
+    def _results(self, function: Callable[[T], R], items: list[T]) -> Generator[R, None, None]:
+        waiting = deque(items)
+        slow = False
+        spent: list[float] = []
+        while waiting and not slow and self._workers != "always":
+            started = time.perf_counter()
+            result = function(waiting.popleft())
+            spent.append(time.perf_counter() - started)
+            yield result
+            if self._workers == "when slow" and WORKERS > 1 and len(waiting) > 1:
+                typical = spent[1:] or spent  # the first chunk also pays for imports
+                slow = sum(typical) / len(typical) * len(waiting) > _WORTH_WORKERS_S
+        yield from _in_workers(function, waiting)
+
+
+def _in_workers(function: Callable[[T], R], waiting: deque[T]) -> Iterator[R]:
+    # Few chunks are sent ahead, so memory stays flat and other work gets its turn in the pool.
+    running: deque[tuple[T, Future[R]]] = deque()
+    deaths = 0
+    try:
+        while waiting or running:
+            pool = _shared_pool()
+            try:
+                while waiting and len(running) < 2 * WORKERS:
+                    running.append((waiting[0], pool.submit(function, waiting[0])))
+                    waiting.popleft()
+                result = running[0][1].result()
+            except BrokenProcessPool:
+                _discard(pool)
+                deaths += 1
+                if deaths > 2:
+                    raise UserError(
+                        "A worker process keeps stopping, perhaps for lack of memory. Nothing was lost: "
+                        "close other programs and try again."
+                    ) from None
+                waiting.extendleft(item for item, _ in reversed(running))
+                running.clear()
+                continue
+            running.popleft()
+            deaths = 0
+            yield result
+    finally:
+        for _, future in running:
+            future.cancel()
+
+
+def _shared_pool() -> ProcessPoolExecutor:
+    global _pool
+    with _pool_lock:
+        if _pool is None:
+            _pool = ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"), _start_worker)
+        return _pool
+
+
+def _discard(pool: ProcessPoolExecutor) -> None:
+    global _pool
+    with _pool_lock:
+        # Another job may have replaced the broken pool already.
+        if _pool is pool and pool._broken:
+            _pool = None
+
+
+def _run(call: Callable[[], R]) -> R:
+    return call()
+
+
+def _start_worker() -> None:
+    from threadpoolctl import threadpool_limits
+
+    # The variables reach libraries not loaded yet, and threadpoolctl those that are.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
+    if hasattr(os, "nice"):
+        os.nice(5)  # the window and the sound come first
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    if parent:
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,70 @@
+"""Automatic copies of a project's database, kept in its backups folder."""
+
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from lingual_al.project.database import DamagedDatabase, Database
+from lingual_al.project.folder import DATABASE_FILE, Project, writer_lock
+
+FOLDER = "backups"
+_STAMP = "%Y-%m-%d_%H-%M-%S_%f"
+_RECENT, _DAYS = 10, 20
+
+
+def available(folder: Path) -> dict[Path, datetime]:
+    """Each backup and when it was made, newest first."""
+    files = sorted((folder / FOLDER).glob("????-??-??_??-??-??_??????.sqlite"), reverse=True)
+    return {file: datetime.strptime(file.stem, _STAMP) for file in files}
+
+
+def back_up(project: Project) -> None:
+    """Copy the database if it changed since the last backup. The latest ten stay, and each day's last for 20 days."""
+    newest = next(iter(available(project.path)), None)
+    if newest and newest.stat().st_mtime_ns > project.file.stat().st_mtime_ns:
+        return
+    project.copy_to(_new_name(project.path))
+    backups = available(project.path)
+    last_of_day = {made.date(): file for file, made in reversed(backups.items())}
+    for file in set(list(backups)[_RECENT:]) - set(list(last_of_day.values())[-_DAYS:]):
+        file.unlink()
+
+
+def restore(folder: Path, backup: Path) -> None:
+    """Put a backup in the place of a closed project's database, which is itself kept among the backups."""
+    lock = writer_lock(folder)
+    file = folder / DATABASE_FILE
+    try:
+        with Database(backup, write=False) as chosen:
+            try:
+                with Database(file, write=False) as current:
+                    current.copy_to(_new_name(folder))
+            except DamagedDatabase:
+                # A journal left in place would be played into the restored file.
+                aside = _new_name(folder).stem
+                for part in folder.glob(f"{DATABASE_FILE}*"):
+                    part.replace(folder / FOLDER / f"damaged_{aside}_{part.name}")
+            chosen.copy_to(file)
+    finally:
+        lock.release()
+
+
+def scrub(project: Project, erase: Callable[[Database], None]) -> None:
+    """Run an erasure on the project and on every backup, leaving none of the erased bytes in any file."""
+    readable = available(project.path)
+    for file in list((project.path / FOLDER).glob("*.sqlite*")):
+        try:
+            if file not in readable:
+                raise DamagedDatabase(file)
+            with closing(Database(file)) as backup:
+                erase(backup)
+                backup.query("VACUUM")
+        except DamagedDatabase:  # it cannot be searched, so it has to go
+            file.unlink(missing_ok=True)
+    erase(project)
+    project.query("VACUUM")
+
+
+def _new_name(folder: Path) -> Path:
+    return folder / FOLDER / f"{datetime.now().strftime(_STAMP)}.sqlite"

@@ -1,0 +1,17 @@
+"""What the researcher decides, as stored in project.toml. TOML has no null, so None may only be a default."""
+
+from msgspec import Struct, field
+
+from lingual_al.project.settings.annotation import AnnotationSettings
+from lingual_al.project.settings.detector import DetectorSettings
+from lingual_al.project.settings.listening import ListeningSettings
+from lingual_al.project.settings.recipe import Recipe
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str = ""
+    synthetic: bool = False
+    listening: ListeningSettings = field(default_factory=ListeningSettings)
+    annotation: AnnotationSettings = field(default_factory=AnnotationSettings)
+    detector: DetectorSettings = field(default_factory=DetectorSettings)
+    recipe: Recipe = field(default_factory=Recipe)
