@@ -1,0 +1,1 @@
+"""Every feature, timed through the window, the command and Python."""

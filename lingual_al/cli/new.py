@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+from lingual_al.cli.common import PATH, runner
+from lingual_al.workflows import projects
+from lingual_al.workflows.samples import SAMPLES
+
+
+@click.command("new")
+@click.argument("project", type=PATH)
+@click.option("--sample", type=click.Choice(list(SAMPLES)), help="Start from your own copy of a synthetic sample.")
+def command(project: Path, sample: str | None) -> None:
+    """Make a project in a new or empty folder."""
+    projects.create(project, sample, runner()).close()
+    click.echo(f"Made {project}" + (f", a copy of the synthetic sample {sample}." if sample else "."))

@@ -1,0 +1,2 @@
+def project_actions(workspace, restore):
+    return []

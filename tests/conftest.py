@@ -1,0 +1,99 @@
+import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+from lingual_al import cli
+from lingual_al.errors import UserError
+from lingual_al.project.folder import Project
+
+pytest_plugins = ["sound_server"] if Path(__file__).with_name("sound_server.py").exists() else []
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    os.environ["LINGUAL_AL_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "speech").is_dir():
+        pytest.skip("the reference data that developers keep beside the checkout is absent")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.create(tmp_path / "Étude 1") as made:
+        yield made
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `lingual-al ...` in this process, and returns its status, out and err."""
+
+    def run(*args):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            cli.run(lambda project: 0, [str(arg) for arg in args])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code or 0, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def prepared_app(qapp):
+    from lingual_al.gui.app import prepare
+
+    prepare(qapp)
+    return qapp
+
+
+@pytest.fixture
+def open_window(prepared_app, qtbot, monkeypatch):
+    """Opens the real window, on a closed project's folder if one is given. `window.page` is the visible page."""
+    from PySide6.QtCore import QEvent
+
+    from lingual_al.gui.window import MainWindow
+
+    windows = []
+    fail_the_test = sys.excepthook
+
+    def on_error(kind, error, trace):
+        if isinstance(error, UserError):
+            windows[-1].show_error(error)
+        else:
+            fail_the_test(kind, error, trace)
+
+    def on_task_error(error):
+        if not isinstance(error, UserError | OSError):
+            raise error
+
+    monkeypatch.setattr(sys, "excepthook", on_error)
+
+    def open_(path=None, page=""):
+        window = MainWindow()
+        windows.append(window)
+        window.tasks.failed.connect(on_task_error)
+        window.resize(1366, 740)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        if path:
+            window.open_project(Path(path), page)
+            qtbot.waitUntil(lambda: window.tasks.idle, timeout=120_000)
+        return window
+
+    yield open_
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    prepared_app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
