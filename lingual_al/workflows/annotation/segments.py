@@ -1,0 +1,69 @@
+"""Reading segment tables: file, start, end, label, speaker, and optionally type and rater."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lingual_al.formats.tables import Row, Table, read_table
+
+NUCLEUS, BACKGROUND = "ant", "bcg"
+_LABELS = {NUCLEUS: NUCLEUS, "nucleus": NUCLEUS, BACKGROUND: BACKGROUND, "background": BACKGROUND}
+# An edge dragged a little past either end of the sound is a slip. Further out, the row is wrong.
+_OVERHANG_S = 0.25
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One row. Times are in seconds, and what the table does not give is ""."""
+
+    file: Path
+    start: float
+    end: float
+    label: str
+    speaker: str
+    type: str
+    rater: str
+    row: Row
+
+    def check_within(self, duration: float) -> None:
+        """Refuse a segment that lies beyond the end of its recording."""
+        if self.start >= duration or self.end > duration + _OVERHANG_S:
+            raise self.row.error(
+                f"the segment runs from {self.start:g} to {self.end:g} s, but {self.file.name} lasts {duration:.2f} s. "
+                "Give times in seconds."
+            )
+
+
+def read_segments(path: Path | str, *, labelled: bool = True) -> list[Segment]:
+    """The table's rows. Unless `labelled`, labels are ignored and speakers optional. The files need not exist."""
+    return read_segment_table(path, labelled=labelled)[1]
+
+
+def read_segment_table(path: Path | str, *, labelled: bool = True) -> tuple[Table, list[Segment]]:
+    table = read_table(path, ["file", "start", "end", *(["label", "speaker"] if labelled else [])])
+    # Were "Marie" and "marie" two speakers, one voice would be on both sides of a split.
+    spellings: dict[str, str] = {}
+    segments = []
+    for row in table.rows:
+        start, end = row.number("start"), row.number("end")
+        if start < -_OVERHANG_S or end <= max(start, 0):
+            raise row.error(f"the segment runs from {start:g} to {end:g} s. It must start at 0 or later, then end.")
+        speaker = row.text("speaker") if labelled else row.get("speaker", "")
+        segments.append(
+            Segment(
+                file=row.path("file").resolve(),
+                start=max(start, 0.0),
+                end=end,
+                label=_label(row) if labelled else "",
+                speaker=spellings.setdefault(speaker.casefold(), speaker),
+                type=row.get("type", ""),
+                rater=row.get("rater", ""),
+                row=row,
+            )
+        )
+    return table, segments
+
+
+def _label(row: Row) -> str:
+    if label := _LABELS.get(row.text("label").casefold()):
+        return label
+    raise row.error(f"the label is “{row['label']}”. Write {NUCLEUS} for a nucleus or {BACKGROUND} for background.")
