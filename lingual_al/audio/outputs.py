@@ -1,0 +1,115 @@
+"""Sound devices and an open stream to one of them: all that touches PortAudio."""
+
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lingual_al.audio import pulse
+from lingual_al.errors import UserError
+
+# The callback is Python and waits while the window draws; the buffer outlasts the longest stall that is allowed.
+BUFFER_SECONDS = 0.15
+BLOCK_FRAMES = 1024
+SILENT_DRIVER_SECONDS = 2.0
+
+now = time.perf_counter
+
+# Fills a block of interleaved float32 frames; is told when it will be heard, and whether a gap came before it.
+Fill = Callable[[Any, float, bool], None]
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    driver: str
+    rate: int
+    channels: int  # 1 or 2
+    index: int = 0  # PortAudio's, good until the next find_devices()
+    sink: str = ""  # the Linux sound server's name for it
+
+
+def find_devices() -> list[Device]:
+    """The outputs plugged in now, the system's default first. Ends any open stream, as PortAudio must restart."""
+    first_time = "sounddevice" not in sys.modules
+    try:
+        import sounddevice as sd
+    except OSError:
+        raise UserError("No sound: PortAudio is not installed (on Debian or Ubuntu: libportaudio2).") from None
+    if not first_time:
+        sd._terminate()
+        sd._initialize()
+    # Windows lists each device under several drivers, and only WASAPI tells when a sound really starts.
+    driver = max(sd.query_hostapis(), key=lambda api: ("WASAPI" in api["name"], api["default_output_device"] >= 0))
+    found = [sd.query_devices(index) for index in driver["devices"]]
+    found = [info for info in found if info["max_output_channels"]]
+    found.sort(key=lambda info: info["index"] != driver["default_output_device"])
+    server = next((info for info in found if info["name"] == "pulse"), None)
+    if server and (sinks := pulse.list_sinks()):
+        rate = round(server["default_samplerate"])
+        return [Device(name, "PulseAudio", rate, 2, server["index"], sink) for name, sink in sinks.items()]
+    if not found:
+        raise UserError("No sound device was found. Plug in headphones or loudspeakers.")
+    return [
+        Device(i["name"], driver["name"], round(i["default_samplerate"]), min(2, i["max_output_channels"]), i["index"])
+        for i in found
+    ]
+
+
+class Output:
+    """A running stream, which asks `fill` for each block until it is closed or its device is lost."""
+
+    def __init__(self, device: Device, fill: Fill) -> None:
+        import sounddevice as sd
+
+        self._fill = fill
+        self._ended = threading.Event()
+        self._last_block = now()
+        self._clock_offsets: deque[float] = deque(maxlen=512)
+        if device.sink:
+            os.environ["PULSE_SINK"] = device.sink  # the only way to name a sink through PortAudio
+        try:
+            self._stream = sd.RawOutputStream(
+                samplerate=device.rate,
+                blocksize=BLOCK_FRAMES,
+                device=device.index,
+                channels=device.channels,
+                dtype="float32",
+                latency=BUFFER_SECONDS,
+                callback=self._callback,
+                finished_callback=self._ended.set,
+            )
+            self.latency = float(self._stream.latency)
+            self._stream.start()
+        except sd.PortAudioError as error:
+            raise UserError(f"{device.name}: cannot be opened ({error.args[0]}). Choose another output.") from None
+        if device.sink:
+            arguments = (device.sink, self._ended)
+            threading.Thread(target=pulse.watch_route, args=arguments, name="sound route", daemon=True).start()
+
+    @property
+    def lost(self) -> bool:
+        # Some drivers only stop asking for sound when their device is unplugged.
+        if now() - self._last_block > SILENT_DRIVER_SECONDS:
+            self._ended.set()
+        return self._ended.is_set()
+
+    def close(self) -> None:
+        self._ended.set()
+        self._stream.close()
+
+    def _callback(self, block: Any, _frames: int, times: Any, status: Any) -> None:
+        self._last_block = now()
+        if self._ended.is_set():  # the stream may have been moved to another device, which must stay silent
+            block[:] = bytes(len(block))
+            return
+        # The callback is late whenever it had to wait for Python: the least offset between the clocks is the true one.
+        self._clock_offsets.append(self._last_block - times.currentTime)
+        heard_at = times.outputBufferDacTime + min(self._clock_offsets)
+        if not (times.currentTime and times.outputBufferDacTime):  # a driver that gives no times
+            heard_at = self._last_block + self.latency
+        self._fill(block, heard_at, status.output_underflow)

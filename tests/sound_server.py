@@ -1,0 +1,161 @@
+"""Sound without a sound card: a private PulseAudio null sink, and a fast stand-in for a device.
+
+To hear the window by hand, run `python tests/sound_server.py` and export the variable that it prints.
+"""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lingual_al.audio import outputs
+from lingual_al.errors import UserError
+
+RATE = 44100
+
+
+class NullSink:
+    """A sound server of our own, whose output can be recorded."""
+
+    def __init__(self):
+        self._folder = tempfile.TemporaryDirectory(prefix="pulse-")  # short: a socket's path has a length limit
+        self.folder = folder = Path(self._folder.name)
+        self.address = f"unix:{folder}/socket"
+        homes = dict.fromkeys(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"], str(folder))
+        self._env = {"PATH": os.environ["PATH"], "PULSE_SERVER": self.address, **homes}
+        socket = f"module-native-protocol-unix auth-anonymous=1 socket={folder}/socket"
+        options = ["-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm", "-L", socket]
+        self._server = subprocess.Popen(["pulseaudio", *options], env=self._env, stderr=subprocess.DEVNULL)
+        deadline = time.monotonic() + 30
+        while subprocess.run(["pactl", "info"], env=self._env, capture_output=True).returncode:
+            if time.monotonic() > deadline or self._server.poll() is not None:
+                self.close()
+                raise RuntimeError("PulseAudio did not start")
+            time.sleep(0.05)
+        self._modules = {}
+        self.plug("Headphones")
+
+    def pactl(self, *arguments):
+        return subprocess.run(["pactl", *arguments], env=self._env, check=True, capture_output=True, text=True).stdout
+
+    def plug(self, name):
+        sink = f"sink_name={name} sink_properties=device.description={name} rate={RATE} format=float32le norewinds=1"
+        self._modules[name] = self.pactl("load-module", "module-null-sink", sink).strip()
+
+    def unplug(self, name):
+        self.pactl("unload-module", self._modules.pop(name))
+
+    @contextlib.contextmanager
+    def record(self, name="Headphones"):
+        """Gives a function that returns what the sink has played so far, shaped (frames, 2)."""
+        path = self.folder / f"{name}.raw"
+        command = ["parec", "-d", f"{name}.monitor", "--format=float32le", f"--rate={RATE}", "--latency-msec=20"]
+
+        def heard():
+            return np.fromfile(path, np.float32, count=path.stat().st_size // 8 * 2).reshape(-1, 2)
+
+        with path.open("wb") as file, subprocess.Popen(command, env=self._env, stdout=file) as recorder:
+            try:
+                while not path.stat().st_size and recorder.poll() is None:
+                    time.sleep(0.01)
+                yield heard
+            finally:
+                recorder.terminate()
+
+    def close(self):
+        self._server.terminate()
+        self._server.wait()
+        self._folder.cleanup()
+
+
+class FakeSound:
+    """Devices whose clock, and with it Player.now() and a session's pauses, runs `speed` times too fast."""
+
+    def __init__(self):
+        self.devices = [outputs.Device("Headphones", "Stand-in", RATE, 2)]  # change it to plug and unplug
+        self.speed = 20
+        self._blocks = []
+        self._time, self._real_time, self._lock = 0.0, time.perf_counter(), threading.Lock()
+
+    def now(self):
+        with self._lock:
+            real = time.perf_counter()
+            self._time, self._real_time = self._time + (real - self._real_time) * self.speed, real
+            return self._time
+
+    def skip(self, seconds):
+        """Move the clock on. With speed 0, nothing else moves it."""
+        with self._lock:
+            self._time += seconds
+
+    def heard(self):
+        """Every block that was not silent, shaped (frames, 2)."""
+        return np.frombuffer(b"".join(self._blocks), np.float32).reshape(-1, 2)
+
+    def find_devices(self):
+        if not self.devices:
+            raise UserError("No sound device was found. Plug in headphones or loudspeakers.")
+        return list(self.devices)
+
+
+class _FakeOutput:
+    latency = 0.05
+
+    def __init__(self, sound, device, fill):
+        self._sound, self._device, self._closed = sound, device, threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(fill, sound.now()), daemon=True)
+        self._thread.start()
+
+    @property
+    def lost(self):
+        return self._device not in self._sound.devices
+
+    def close(self):
+        self._closed.set()
+        self._thread.join()
+
+    def _run(self, fill, start):
+        frames, silence = 0, bytes(outputs.BLOCK_FRAMES * 8)
+        while not self._closed.wait(0.002) and not self.lost:
+            while start + frames / self._device.rate <= self._sound.now() and not self._closed.is_set():
+                block = bytearray(silence)
+                fill(block, start + frames / self._device.rate + self.latency, False)
+                frames += outputs.BLOCK_FRAMES
+                if block != silence:
+                    self._sound._blocks.append(block)
+
+
+@pytest.fixture
+def null_sink(monkeypatch):
+    """A real sound server, with one output called Headphones, that this process and its children play to."""
+    if not all(map(shutil.which, ["pulseaudio", "pactl", "parec"])):
+        pytest.skip("needs pulseaudio, pulseaudio-utils and libasound2-plugins")
+    with contextlib.closing(NullSink()) as sink:
+        monkeypatch.setenv("PULSE_SERVER", sink.address)
+        monkeypatch.setenv("PULSE_SINK", "Headphones")
+        yield sink
+
+
+@pytest.fixture
+def fake_sound(monkeypatch):
+    sound = FakeSound()
+    monkeypatch.setattr(outputs, "now", sound.now)
+    monkeypatch.setattr(outputs, "find_devices", sound.find_devices)
+    monkeypatch.setattr(outputs, "Output", lambda device, fill: _FakeOutput(sound, device, fill))
+    return sound
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with contextlib.closing(NullSink()) as server, contextlib.suppress(KeyboardInterrupt):
+        print(f"export PULSE_SERVER={server.address}", flush=True)
+        signal.pause()
