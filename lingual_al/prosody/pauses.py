@@ -1,0 +1,83 @@
+"""Where the speech pauses, and the stretches before the pauses.
+
+Levels are taken from the speech itself, between its first and last voiced frames. So neither the gain nor silence
+added around a recording changes anything.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lingual_al.prosody.contours import Contours
+
+MIN_PAUSE = 0.2  # longer than the closure of a stop
+STRETCH = 0.8
+MIN_STRETCH = 0.25
+
+_BELOW_SPEECH = 28.0  # dB under the usual vowel at which a clean recording counts as silent
+_ABOVE_NOISE = 4.0
+_LEAST_BELOW_SPEECH = 6.0
+_LEVEL_SECONDS = 10.0  # of voiced speech for each estimate of the levels, which drift and differ by speaker
+_MIN_VOICED = 0.04  # a sound with less voicing is a breath, a click or a lone consonant
+_CLOSURE = 0.12  # such a sound this near to speech belongs to it...
+_CONSONANT = 0.25  # ...but speech reaches no further than this from its voicing
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+
+
+def speech_runs(contours: Contours) -> list[Span]:
+    """The speech between pauses, in order."""
+    step, voiced = contours.step, np.isfinite(contours.f0)
+    if not voiced.any():
+        return []
+    sounding = contours.intensity > _threshold(contours.intensity, np.flatnonzero(voiced), step)
+    voiced &= sounding
+    sounding &= _widened(voiced, round(_CONSONANT / step))
+    sounds = _joined(runs(sounding), round(_CLOSURE / step))
+    voiced_before = np.append(0, np.cumsum(voiced))
+    speech = sounds[voiced_before[sounds[:, 1]] - voiced_before[sounds[:, 0]] >= round(_MIN_VOICED / step)]
+    joined = _joined(speech, round(MIN_PAUSE / step))
+    times = np.round(contours.start + (joined - [0, 1]) * step, 6)
+    return [Span(start, end) for start, end in times.tolist()]
+
+
+def pauses(contours: Contours) -> list[Span]:
+    """The pauses within the speech. What comes before its start and after its end is no pause."""
+    return [Span(before.end, after.start) for before, after in pairwise(speech_runs(contours))]
+
+
+def prepausal_stretches(contours: Contours) -> list[Span]:
+    """The last STRETCH seconds before each pause and before the end of the speech; less if the run is shorter."""
+    long = [run for run in speech_runs(contours) if run.end - run.start > MIN_STRETCH]
+    return [Span(max(start, round(end - STRETCH, 6)), end) for start, end in long]
+
+
+def _threshold(intensity: np.ndarray, voiced: np.ndarray, step: float) -> np.ndarray:
+    """For each frame, the intensity above which it is more than background."""
+    groups = np.array_split(voiced, max(round(len(voiced) * step / _LEVEL_SECONDS), 1))
+    levels = []
+    for group in groups:
+        speech = np.percentile(intensity[group], 60)
+        noise = np.percentile(intensity[group[0] : group[-1] + 1], 3)
+        levels.append(np.clip(noise + _ABOVE_NOISE, speech - _BELOW_SPEECH, speech - _LEAST_BELOW_SPEECH))
+    return np.interp(np.arange(len(intensity)), [group[len(group) // 2] for group in groups], levels)
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """A row for each run of True: its first frame, and the frame after its last."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _joined(spans: np.ndarray, gap: int) -> np.ndarray:
+    """Runs that are fewer than `gap` frames apart, as one."""
+    bridged = np.flatnonzero(spans[1:, 0] - spans[:-1, 1] < gap)
+    return np.column_stack([np.delete(spans[:, 0], bridged + 1), np.delete(spans[:, 1], bridged)])
+
+
+def _widened(mask: np.ndarray, frames: int) -> np.ndarray:
+    before = np.cumsum(np.pad(mask, (frames + 1, frames)))
+    return before[2 * frames + 1 :] > before[: len(mask)]

@@ -1,0 +1,191 @@
+"""The contours of whole recordings, measured in chunks and cached. Frames lie on multiples of the step."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lingual_al.audio import cache
+from lingual_al.audio.reading import Source, check, probe, read
+from lingual_al.jobs import Runner
+from lingual_al.prosody.contours import STEP, WIDE_RANGE, Contours, PitchRange, measure, pitch_range_of
+from lingual_al.prosody.pauses import runs
+from lingual_al.prosody.pitch import SILENCE_THRESHOLD
+
+CHUNK_SECONDS = 30
+_CONTEXT = 1.0  # seconds on each side, after which a chunk's pitch is that of the whole recording
+_BLOCKS_PER_SECOND = 10
+_SAMPLE_SECONDS = 60  # of speech, spread over the recording, from which a pitch range is found
+
+
+class RangeSpan(NamedTuple):
+    """A span, such as another speaker's turn, with a pitch range of its own."""
+
+    start: float
+    end: float
+    pitch_range: PitchRange
+
+
+class Chunk(NamedTuple):
+    """`count` frames from the time `first`."""
+
+    pitch_range: PitchRange
+    first: float
+    count: int
+    step: float = STEP
+
+
+class Filling(NamedTuple):
+    """Contours on their way. Frames not yet measured have NaN for their intensity too."""
+
+    contours: Contours
+    complete: bool
+
+
+def analyse(
+    source: Source, runner: Runner, pitch_range: PitchRange | None = None, spans: Sequence[RangeSpan] = ()
+) -> Contours:
+    """The whole recording's contours. `pitch_range` holds outside `spans`, and is found if not given."""
+    *_, last = analyse_stepwise(source, runner, pitch_range, spans)
+    return last.contours
+
+
+def analyse_stepwise(
+    source: Source,
+    runner: Runner,
+    pitch_range: PitchRange | None = None,
+    spans: Sequence[RangeSpan] = (),
+    visible: Callable[[], tuple[float, float]] = lambda: (0.0, 0.0),
+) -> Iterator[Filling]:
+    """As `analyse`, yielding the same arrays after each chunk. The chunks nearest to `visible()` come first."""
+    peak = peak_of(source, runner)
+    count = math.floor(probe(source).duration / STEP + 1e-6) + 1
+    contours = Contours(0.0, STEP, *np.full((2, count), np.nan, np.float32))
+    ranges = list(dict.fromkeys([pitch_range or find_pitch_range(source, runner), *(s.pitch_range for s in spans)]))
+    range_at = np.zeros(count, np.int16)
+    for span in spans:
+        range_at[contours.frames(span.start, span.end)] = ranges.index(span.pitch_range)
+
+    def frames_of(chunk: Chunk) -> slice:
+        return contours.frames(chunk.first, chunk.first + chunk.count * STEP)
+
+    def fill(chunk: Chunk, values: np.ndarray) -> None:
+        frames = frames_of(chunk)
+        mine = range_at[frames] == ranges.index(chunk.pitch_range)
+        np.copyto(contours.f0[frames], values[0], where=mine)
+        np.copyto(contours.intensity[frames], values[1], where=mine)
+
+    waiting = []
+    for place in chunks(ranges[0], 0.0, count):
+        for index in np.flatnonzero(np.bincount(range_at[frames_of(place)])):
+            chunk = place._replace(pitch_range=ranges[index])
+            values = cache.load(source, "contours", chunk)
+            if values is None:
+                waiting.append(chunk)
+            else:
+                fill(chunk, values)
+    if not waiting:
+        yield Filling(contours, complete=True)
+    total, work = len(waiting), partial(_measure_and_keep, source, peak)
+    while waiting:
+        start, end = seen = visible()
+        waiting.sort(key=lambda chunk: max(chunk.first - end, start - chunk.first - CHUNK_SECONDS, 0))
+        for values in _first_here(work, list(waiting), runner):
+            fill(waiting.pop(0), values)
+            runner.report(f"Measuring {source.path.name}", total - len(waiting), total)
+            yield Filling(contours, complete=not waiting)
+            if visible() != seen:
+                break
+
+
+def find_pitch_range(source: Source, runner: Runner, spans: Sequence[tuple[float, float]] | None = None) -> PitchRange:
+    """The range of the voice in `spans` (start and end times), or in the whole recording."""
+    bounds = [(float(start), float(end)) for start, end, *_ in ([(0, math.inf)] if spans is None else spans)]
+    floor, ceiling = cache.kept(source, "range", bounds, lambda: _sample_range(source, runner, bounds)).tolist()
+    return PitchRange(floor, ceiling)
+
+
+def peak_of(source: Source, runner: Runner) -> float:
+    """The largest amplitude in the recording. Raises a UserError if the sound is not usable."""
+    return float(_block_peaks(source, runner).max())
+
+
+def checked_chunk_starts(source: Source, runner: Runner) -> range:
+    """The second at which each chunk starts. Raises a UserError if the sound is not usable."""
+    info = check(source, partial(runner.track, label=f"Decoding {source.path.name}"))
+    return range(0, math.ceil(info.duration), CHUNK_SECONDS)
+
+
+def runner_for(items: Sequence[object], runner: Runner) -> Runner:
+    """One chunk takes less time than starting a worker."""
+    return runner if len(items) > 1 else Runner()
+
+
+def chunks(pitch_range: PitchRange, first: float, count: int, step: float = STEP) -> list[Chunk]:
+    size = round(CHUNK_SECONDS / step)
+    return [Chunk(pitch_range, first + done * step, min(size, count - done), step) for done in range(0, count, size)]
+
+
+def measure_chunk(source: Source, peak: float, chunk: Chunk) -> Contours:
+    # Reading from a whole second puts every chunk's resampled samples on the same grid.
+    origin = max(math.floor(chunk.first - _CONTEXT + 1e-6), 0)
+    samples, rate = read(source, origin, chunk.first + chunk.count * chunk.step + _CONTEXT)
+    before = math.floor((chunk.first - origin) / chunk.step + 1e-6)
+    first = chunk.first - origin - before * chunk.step
+    wide = measure(samples, rate, chunk.pitch_range, step=chunk.step, first=first, peak=peak)
+    frames = slice(before, before + chunk.count)
+    return Contours(chunk.first, chunk.step, wide.f0[frames], wide.intensity[frames])
+
+
+def _measure_and_keep(source: Source, peak: float, chunk: Chunk) -> np.ndarray:
+    def values() -> np.ndarray:
+        contours = measure_chunk(source, peak, chunk)
+        return np.stack([contours.f0, contours.intensity])
+
+    return cache.kept(source, "contours", chunk, values)
+
+
+def _first_here(work: Callable[[Chunk], np.ndarray], waiting: list[Chunk], runner: Runner) -> Iterator[np.ndarray]:
+    """What is on screen, which may straddle two chunks, must not queue behind other work in the pool."""
+    yield from map(work, waiting[:2])
+    yield from runner.map(work, waiting[2:])
+
+
+def _block_peaks(source: Source, runner: Runner) -> np.ndarray:
+    """The largest amplitude in each tenth of a second."""
+
+    def scan() -> np.ndarray:
+        starts = checked_chunk_starts(source, runner)
+        parts = runner_for(starts, runner).map(partial(_scan, source), starts, f"Reading {source.path.name}")
+        low, high, total = np.concatenate(list(parts), axis=1)
+        mean = np.float32(total.sum(dtype=float) / probe(source).frames)
+        return np.maximum(high - mean, mean - low)
+
+    return cache.kept(source, "peaks", None, scan)
+
+
+def _scan(source: Source, start: int) -> np.ndarray:
+    samples, rate = read(source, start, start + CHUNK_SECONDS)
+    edges = np.arange(math.ceil(len(samples) * _BLOCKS_PER_SECOND / rate)) * rate // _BLOCKS_PER_SECOND
+    return np.stack([summary.reduceat(samples, edges) for summary in (np.minimum, np.maximum, np.add)])
+
+
+def _sample_range(source: Source, runner: Runner, bounds: list[tuple[float, float]]) -> np.ndarray:
+    peaks = _block_peaks(source, runner)
+    peak = float(peaks.max())
+    inside = np.zeros(len(peaks), bool)
+    for span in bounds:
+        inside[slice(*(math.ceil(np.clip(time * _BLOCKS_PER_SECOND, 0, len(peaks))) for time in span))] = True
+    loud = np.flatnonzero(inside & (peaks > SILENCE_THRESHOLD * peak))
+    f0 = [np.empty(0)]
+    if len(loud):
+        # Seconds count from the first sound, so that silence put before it does not change the sample.
+        second = (np.arange(len(peaks)) - loud[0]) // _BLOCKS_PER_SECOND
+        seconds = second[loud][np.diff(second[loud], prepend=-1) > 0]
+        chosen = seconds[np.linspace(0, len(seconds) - 1, _SAMPLE_SECONDS).round().astype(int)]
+        for first, last in runner.track(runs(inside & np.isin(second, chosen)) / _BLOCKS_PER_SECOND, ""):
+            f0.append(measure_chunk(source, peak, Chunk(WIDE_RANGE, first, round((last - first) / STEP))).f0)
+    found = pitch_range_of(np.concatenate(f0))
+    return np.array([found.floor, found.ceiling])
