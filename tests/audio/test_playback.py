@@ -1,0 +1,141 @@
+import builtins
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+from sound_server import RATE
+
+from lingual_al.audio.outputs import Device
+from lingual_al.audio.playback import Player
+from lingual_al.errors import UserError
+
+
+@pytest.fixture
+def player():
+    with closing(Player()) as made:
+        yield made
+
+
+def wait(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def play_through(playback):
+    wait(lambda: playback.finished)
+    return playback
+
+
+def noise(frames, channels=2, seed=0):
+    """Never zero, so that its edges can be found."""
+    return np.random.default_rng(seed).uniform(0.1, 0.5, (frames, channels)).astype(np.float32)
+
+
+def sounding(samples):
+    return samples[samples.any(axis=1)]
+
+
+def test_a_real_server_receives_each_sound_whole_and_sample_exact(null_sink, player):
+    sounds = [noise(frames, seed=frames) for frames in (1, 1024, 1025, 30_001)]
+    with null_sink.record() as heard:
+        played = [play_through(player.play(sound, RATE)) for sound in sounds]
+        wait(lambda: len(sounding(heard())) >= sum(map(len, sounds)))
+        recorded = heard()
+    assert np.array_equal(sounding(recorded), np.concatenate(sounds))
+    starts = np.flatnonzero(np.diff(recorded[:, 0] != 0, prepend=False))[::2]
+    assert len(starts) == len(sounds) + sum(playback.dropouts for playback in played)
+
+
+def test_an_unplugged_output_is_lost_though_the_server_moves_the_stream_to_another(null_sink, player):
+    null_sink.plug("Loudspeakers")
+    assert [device.name for device in player.devices()] == ["Headphones", "Loudspeakers"]
+    playback = player.play(noise(RATE), RATE, loop=True)
+    null_sink.unplug("Headphones")
+    wait(lambda: player.lost)
+    assert playback.finished
+    with pytest.raises(UserError, match="Headphones: not connected"):
+        player.play(noise(100), RATE)
+
+    null_sink.plug("Headphones")  # no longer the default
+    with null_sink.record() as heard:
+        play_through(player.play(noise(100), RATE))
+        wait(lambda: len(sounding(heard())) == 100)
+
+
+@pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (22050, 2), (48000, 6), (96000, 1)])
+def test_any_rate_and_channel_count_keeps_its_pitch_and_length(fake_sound, player, rate, channels):
+    tone = 0.5 * np.cos(2 * np.pi * 440 * np.arange(rate) / rate)
+    playback = play_through(player.play(np.tile(tone[:, None], channels), rate))
+    heard = sounding(fake_sound.heard())
+    assert len(heard) == RATE
+    assert playback.end - playback.onset == pytest.approx(1)
+    assert np.abs(np.fft.rfft(heard, axis=0)).argmax(axis=0).tolist() == [440, 440]
+    assert heard[1000:-1000].max() == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_long_sound_is_read_only_just_ahead_of_what_is_heard(fake_sound, player):
+    fake_sound.speed, read = 0, []
+
+    def hour():
+        for second in range(3600):
+            read.append(second)
+            yield noise(RATE)
+
+    playback = player.stream(hour, RATE)
+    wait(lambda: len(read) == 4)
+    fake_sound.skip(1.0)
+    wait(lambda: playback.position > 0)
+    assert playback.position == pytest.approx(player.now() - playback.onset)
+    assert len(read) < 6
+    player.stop()
+    assert playback.finished
+
+
+def test_a_loop_has_no_seam_and_its_position_starts_again(fake_sound, player):
+    fake_sound.speed, sound = 5, noise(3000)
+    playback = player.play(sound, RATE, loop=True)
+    wait(lambda: playback.onset is not None and player.now() > playback.onset + 0.5)
+    assert playback.position < 3000 / RATE and not playback.finished
+    assert np.array_equal(fake_sound.heard()[:15000], np.tile(sound, (5, 1)))
+
+
+def test_a_source_that_falls_behind_counts_as_a_dropout_and_one_that_fails_says_why(fake_sound, player):
+    def faulty():
+        yield noise(RATE // 2)
+        wait(lambda: playback.dropouts)
+        raise UserError("speech.wav: the file is damaged")
+
+    fake_sound.speed = 0
+    playback = player.stream(faulty, RATE)
+    fake_sound.speed = 20
+    assert "damaged" in str(play_through(playback).error)
+
+
+def test_an_empty_sound_ends_even_when_looped(fake_sound, player):
+    assert play_through(player.play(np.zeros(0), 16000, loop=True)).position == 0
+
+
+def test_a_new_default_device_does_not_take_over(fake_sound, player):
+    assert player.open().name == "Headphones"
+    fake_sound.devices = [Device("Loudspeakers", "Stand-in", RATE, 2)]
+    assert player.lost
+    with pytest.raises(UserError, match="Headphones"):
+        player.open()
+    player.choose("Loudspeakers")
+    assert player.open().name == "Loudspeakers" and not player.lost
+
+
+def test_without_portaudio_it_says_what_to_install(monkeypatch, player):
+    real_import = builtins.__import__
+
+    def without_portaudio(name, *arguments):
+        if name == "sounddevice":
+            raise OSError("PortAudio library not found")
+        return real_import(name, *arguments)
+
+    monkeypatch.setattr(builtins, "__import__", without_portaudio)
+    with pytest.raises(UserError, match="libportaudio2"):
+        player.play(noise(10), RATE)
