@@ -15,6 +15,7 @@ from itertools import islice
 from pathlib import Path
 
 from lingual_al.errors import UserError
+from lingual_al.formats.files import replacing
 from lingual_al.formats.workbooks import read_sheets
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
@@ -136,19 +137,8 @@ def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str
 
 def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a CSV file, whole or not at all. Excel needs the byte-order mark to show accents."""
-    path = Path(path)
-    data = format_table(header, rows).encode("utf-8-sig")
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        if draft.exists():
-            draft.unlink()
-        raise UserError(f"{path}: cannot be written ({error.strerror}). Is it open in another program?") from error
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(format_table(header, rows).encode("utf-8-sig"))
 
 
 def _written(value: object) -> str:
