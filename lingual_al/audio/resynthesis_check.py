@@ -1,0 +1,93 @@
+"""Measure a made sound again, and set what was achieved beside what was intended."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lingual_al.audio.resynthesis import STEP, Array, Track, Voice, speech_level
+from lingual_al.audio.resynthesis_cues import Cues, Span, Version
+from lingual_al.prosody.contours import HIGHEST_CEILING, LOWEST_FLOOR, PitchRange, measure, semitones
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    unit: str
+    decimals: int
+
+
+PEAK_TIME = Quantity("peak time", "ms", 0)
+PEAK_HEIGHT = Quantity("peak height", "st", 1)
+FINAL_F0 = Quantity("final f0", "st", 1)
+DURATION = Quantity("duration", "ms", 0)
+H1_H2 = Quantity("H1–H2 gain", "dB", 1)
+LEVEL = Quantity("level", "dB", 1)
+
+
+@dataclass(frozen=True)
+class Check:
+    """`achieved` is NaN when there was nothing to measure, which is a miss."""
+
+    quantity: Quantity
+    intended: float
+    achieved: float
+    tolerance: float
+
+    @property
+    def met(self) -> bool:
+        return abs(self.achieved - self.intended) <= self.tolerance
+
+
+def measure_track(samples: Array, voice: Voice, version: Version) -> Track:
+    """The f0 of a version, sought in the speaker's range widened to take in the new contour."""
+    floor = max(min(voice.floor, 0.85 * np.nanmin(version.contour.f0)), LOWEST_FLOOR)
+    ceiling = min(max(voice.ceiling, 1.2 * np.nanmax(version.contour.f0)), HIGHEST_CEILING)
+    contours = measure(samples, voice.rate, PitchRange(floor, ceiling), step=STEP)
+    return Track(contours.times, contours.f0.astype(float))
+
+
+def check_version(
+    samples: Array, track: Track, voice: Voice, version: Version, cues: Cues, level_db: float
+) -> list[Check]:
+    """`samples` are the version as read back from its file, and `track` is their measured f0."""
+    checks = []
+    if peak := version.peak:
+        time, f0 = highest_point(track, peak.window)
+        checks.append(Check(PEAK_TIME, 1000 * peak.time, 1000 * time, 15))
+        checks.append(Check(PEAK_HEIGHT, peak.semitones, float(semitones(np.array(f0), voice.median)), 0.5))
+    if ending := version.ending:
+        f0 = _median(track.voiced_in(*ending.window).f0)
+        checks.append(Check(FINAL_F0, ending.semitones, float(semitones(np.array(f0), voice.median)), 0.5))
+    checks.append(Check(DURATION, 1000 * version.duration, 1000 * len(samples) / voice.rate, 10 * version.duration))
+    if cues.breathiness is not None:
+        frames = track.voiced_in(*version.final_word)
+        gain = _median(h1_h2(samples, voice.rate, frames) - h1_h2(version.modal, voice.rate, frames))
+        checks.append(Check(H1_H2, cues.breathiness, gain, 2))
+    checks.append(Check(LEVEL, level_db, speech_level(samples, voice.rate), 0.5))
+    return checks
+
+
+def highest_point(track: Track, window: Span) -> tuple[float, float]:
+    """The time and f0 of the highest voiced frame."""
+    frames = track.voiced_in(*window)
+    if not len(frames.f0):
+        return np.nan, np.nan
+    top = np.argmax(frames.f0)
+    return float(frames.times[top]), float(frames.f0[top])
+
+
+def h1_h2(samples: Array, rate: int, frames: Track) -> Array:
+    """The first harmonic's level over the second's in dB, from four periods around each frame; not corrected for
+    formants, which cancel between versions of one word."""
+    differences = []
+    for time, f0 in zip(frames.times, frames.f0, strict=True):
+        half = round(2 * rate / f0)
+        indices = round(time * rate) + np.arange(-half, half + 1)
+        frame = samples.take(indices, mode="clip") * np.hanning(len(indices))
+        carrier = np.exp(-2j * np.pi * f0 * indices / rate)
+        differences.append(20 * np.log10((abs(frame @ carrier) + 1e-9) / (abs(frame @ carrier**2) + 1e-9)))
+    return np.array(differences)
+
+
+def _median(values: Array) -> float:
+    return float(np.median(values)) if len(values) else np.nan

@@ -1,0 +1,131 @@
+"""From the values of the six cues to a version of a marked recording, and what that version should measure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lingual_al.audio.resynthesis import Array, Track, Voice, hertz, make_breathy
+from lingual_al.errors import UserError
+from lingual_al.prosody.contours import semitones
+
+Span = tuple[float, float]
+
+SLOPE = 0.13  # seconds that the accent takes to rise, and to fall
+APEX = 0.006  # seconds over which its tip is rounded
+JOIN = 0.08  # seconds over which a new contour joins the recording's own
+HOLD = 0.06  # seconds for which the final f0 is held
+SHORTEST_VOICING = 0.04
+USUAL_ALIGNMENT = 50.0
+USUAL_HEIGHT = 6.0
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    accent: Span
+    final_word: Span
+
+
+@dataclass(frozen=True)
+class Cues:
+    """One version. None leaves the recording as it is in that respect."""
+
+    peak_alignment: float | None = None  # % of the way through the accented syllable's voiced part
+    peak_height: float | None = None  # semitones above the recording's median f0
+    final_movement: float | None = None  # semitones from that median at the end of the final word
+    duration: float | None = None  # % longer
+    intensity: float | None = None  # dB
+    breathiness: float | None = None  # dB of H1–H2 added on the final word
+
+
+@dataclass(frozen=True)
+class Target:
+    """A point that the contour should pass through, and the span in which to look for it."""
+
+    time: float
+    semitones: float
+    window: Span
+
+    def stretched(self, factor: float) -> "Target":
+        return Target(self.time * factor, self.semitones, (self.window[0] * factor, self.window[1] * factor))
+
+
+@dataclass(frozen=True)
+class Version:
+    """A made sound, at no particular level. Times are its own, after any change of duration."""
+
+    samples: Array
+    modal: Array  # the same before breathiness was added
+    contour: Track
+    duration: float
+    final_word: Span
+    peak: Target | None
+    ending: Target | None
+
+
+def make_version(voice: Voice, landmarks: Landmarks, cues: Cues, *, seed: int = 1) -> Version:
+    """Every version passes through PSOLA, the unchanged one too, so its artefacts are never a cue."""
+    contour, peak, ending = _shape(voice, landmarks, cues)
+    stretch = 1 + (cues.duration or 0) / 100
+    samples = modal = voice.resynthesise(contour, stretch=stretch, seed=seed)
+    contour = Track(contour.times * stretch, np.where(np.isnan(voice.track.f0), np.nan, contour.f0))
+    final_word = (landmarks.final_word[0] * stretch, landmarks.final_word[1] * stretch)
+    if cues.breathiness:
+        _voiced_runs(voice, landmarks.final_word, "final word")
+        samples = make_breathy(modal, voice.rate, contour, final_word, cues.breathiness, seed=seed)
+    peak, ending = (target and target.stretched(stretch) for target in (peak, ending))
+    return Version(samples, modal, contour, voice.duration * stretch, final_word, peak, ending)
+
+
+def _shape(voice: Voice, landmarks: Landmarks, cues: Cues) -> tuple[Track, Target | None, Target | None]:
+    """Level the recording's contour to its median where a cue acts, and build the accent and the ending on that."""
+    if not voice.track.runs():
+        raise UserError("no voiced speech was found; use a recording of speech")
+    times = voice.track.times
+    levelled, built = np.zeros_like(times), np.zeros_like(times)
+    peak = ending = None
+    accent_end, reached = landmarks.accent[1], np.inf
+
+    if cues.final_movement is not None:
+        word = _voiced_runs(voice, landmarks.final_word, "final word")
+        reached = word[-1][1] - HOLD
+        ending = Target(word[-1][1], cues.final_movement, (reached, word[-1][1]))
+
+    if cues.peak_alignment is not None or cues.peak_height is not None:
+        runs = _voiced_runs(voice, landmarks.accent, "accented syllable")
+        start, end = max(runs, key=lambda run: run[1] - run[0])
+        alignment = USUAL_ALIGNMENT if cues.peak_alignment is None else cues.peak_alignment
+        height = USUAL_HEIGHT if cues.peak_height is None else cues.peak_height
+        time = start + (end - start) * alignment / 100
+        start, accent_end = min(start, time), max(end, time)
+        fall = float(np.clip(reached - time, SHORTEST_VOICING, SLOPE))
+        levelled = _plateau(times, start - SLOPE, accent_end + SLOPE)
+        built = height * np.where(times < time, _flank(time - times, SLOPE), _flank(times - time, fall))
+        peak = Target(time, height, (start - SLOPE, min(accent_end + SLOPE, max(time + fall, reached - SLOPE))))
+
+    if ending:
+        # The movement spans the final word, or what the accent leaves of it.
+        begins = max(word[0][0], min(accent_end + JOIN, reached - JOIN), peak.time if peak else 0.0)
+        region = _plateau(times, begins, landmarks.final_word[1])
+        levelled = np.maximum(levelled, region)
+        built += region * ending.semitones * np.clip((times - begins) / max(reached - begins, APEX), 0, 1)
+
+    own = semitones(voice.track.at(times), voice.median)
+    return Track(times, hertz((1 - levelled) * own + built, voice.median)), peak, ending
+
+
+def _voiced_runs(voice: Voice, span: Span, name: str) -> list[Span]:
+    clipped = [(max(start, span[0]), min(end, span[1])) for start, end in voice.track.runs()]
+    runs = [(start, end) for start, end in clipped if end - start >= SHORTEST_VOICING]
+    if not runs:
+        raise UserError(f"the {name} ({span[0]:.2f} to {span[1]:.2f} s) has no voiced part; mark it again")
+    return runs
+
+
+def _plateau(times: Array, start: float, end: float) -> Array:
+    """1 from start to end, fading to 0 outside."""
+    return np.clip(1 + np.minimum(times - start, end - times) / JOIN, 0, 1)
+
+
+def _flank(distance: Array, width: float) -> Array:
+    """From 1 at the peak to 0 at `width`: a straight line with a rounded tip."""
+    return np.clip(1 - (np.hypot(distance, APEX) - APEX) / (np.hypot(width, APEX) - APEX), 0, 1)
