@@ -1,0 +1,107 @@
+"""The rhetorical_questions sample: 32 synthetic German questions, each made in 8 versions by the stimulus maker."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from espeak import RATE, Espeak
+
+from lingual_al.audio.reading import Source
+from lingual_al.audio.resynthesis import at_level
+from lingual_al.audio.resynthesis_cues import Landmarks
+from lingual_al.formats.tables import write_table
+from lingual_al.formats.textgrid import write_textgrid
+from lingual_al.formats.tiers import Entry, Tier
+from lingual_al.jobs import Runner
+from lingual_al.project.settings.file import read_settings
+from lingual_al.project.stimuli import Stimulus, write_stimuli
+from lingual_al.workflows.listening.maker_files import Original, make_files
+
+# Nouns stressed on the last syllable but one, among sonorants that can carry an early or a late peak. They are
+# spelt in espeak's phonemes because it misplaces the stress of several.
+QUESTIONS = {
+    "mag": {
+        "limonen": "lim'o:n@n", "melonen": "mel'o:n@n", "maronen": "mar'o:n@n", "rosinen": "roz'i:n@n",
+        "kamele": "kam'e:l@", "marmelade": "marm@l'A:d@", "limonade": "limon'A:d@", "remoulade": "remul'A:d@",
+    },
+    "will": {
+        "garnelen": "garn'e:l@n", "salami": "zal'A:mi", "bananen": "ban'A:n@n", "pralinen": "pral'i:n@n",
+        "margarine": "margar'i:n@", "oliven": "ol'i:v@n", "marinade": "marin'A:d@", "aromen": "ar'o:m@n",
+    },
+    "liest": {"romane": "rom'A:n@", "balladen": "bal'A:d@n", "annalen": "an'A:l@n"},
+    "spielt": {"violine": "viol'i:n@", "mandoline": "mandol'i:n@", "ukulele": "ukul'e:l@"},
+    "malt": {
+        "kanaele": "kan'E:l@", "anemonen": "anem'o:n@n", "kanonen": "kan'o:n@n", "pyramiden": "pyram'i:d@n",
+        "kamine": "kam'i:n@", "lawinen": "lav'i:n@n",
+    },
+    "braucht": {
+        "sirenen": "zir'e:n@n", "termine": "tErm'i:n@", "vitamine": "vitam'i:n@", "schablonen": "Sabl'o:n@n",
+    },
+}  # fmt: skip
+SETTINGS = """title = "Rhetorical questions (synthetic German)"
+synthetic = true
+
+[listening]
+reference_scenario = "scenario.csv"
+
+[listening.levels]
+accent = ["early", "late"]
+voice = ["modal", "breathy"]
+duration = ["short", "long"]
+
+# How stimuli/ was made from recordings/.
+[recipe.cues]
+peak_alignment = { first = 0, last = 85, factor = "accent", levels = ["early", "late"] }
+peak_height = { first = 6, last = 6, steps = 1 }
+final_movement = { first = -2, last = -2, steps = 1 }
+breathiness = { first = 0, last = 8, factor = "voice", levels = ["modal", "breathy"] }
+duration = { first = -10, last = 10, factor = "duration", levels = ["short", "long"] }
+"""
+# Made up, in the shapes of the paper's figure 1: main effects in experiment I, a three-way interaction in II.
+SCENARIO = {"I": [0.05, 0.15, 0.25, 0.4, 0.6, 0.75, 0.85, 0.95], "II": [0.15, 0.35, 0.8, 0.25, 0.7, 0.3, 0.2, 0.9]}
+
+
+def make(folder: Path, espeak: Espeak) -> None:
+    (folder / "project.toml").write_text(SETTINGS, encoding="utf-8", newline="\n")
+    settings = read_settings(folder / "project.toml")
+    for name in ("recordings", "stimuli"):
+        (folder / name).mkdir()
+    originals = [
+        _question(folder / "recordings" / f"{item}.flac", f"Wer {verb} denn [[{noun}]]", espeak)
+        for verb, nouns in QUESTIONS.items()
+        for item, noun in nouns.items()
+    ]
+    made = make_files(originals, settings.recipe, folder / "stimuli", Runner())
+    for file in made:
+        for miss in file.misses:
+            print(f"{file.name}: {miss.quantity.name} is {miss.achieved:.1f}, not {miss.intended:.1f}")
+    write_stimuli(folder, [Stimulus(f"stimuli/{file.name}", file.item, file.levels) for file in made])
+
+    levels = settings.listening.levels
+    write_table(
+        folder / "scenario.csv",
+        ["experiment", *levels, "probability"],
+        (
+            [experiment, *condition, probability]
+            for experiment, probabilities in SCENARIO.items()
+            for condition, probability in zip(product(*levels.values()), probabilities, strict=True)
+        ),
+    )
+
+
+def _question(path: Path, text: str, espeak: Espeak) -> Original:
+    """Write a question, and a TextGrid of its accented syllable and final word."""
+    sound, phonemes = espeak.say(text, "de+f2", speed=175)
+    sound = np.pad(at_level(sound, RATE, -26), round(0.02 * RATE))
+    soundfile.write(path, sound, RATE)
+    word = [phoneme for phoneme in phonemes if phoneme.word == phonemes[-1].word]
+    vowel = [index for index, phoneme in enumerate(word) if phoneme.is_vowel][-2]
+    accent, final = (
+        (round(first.start + 0.02, 3), round(last.end + 0.02, 3))
+        for first, last in ((word[vowel - 1], word[vowel]), (word[0], word[-1]))
+    )
+    syllable = word[vowel - 1].symbol + word[vowel].symbol
+    tiers = [Tier("accent", (Entry(*accent, syllable),)), Tier("final word", (Entry(*final, path.stem),))]
+    write_textgrid(path.with_suffix(".TextGrid"), tiers, len(sound) / RATE)
+    return Original(path.stem, Source(path), Landmarks(accent, final))
