@@ -1,0 +1,42 @@
+import math
+from dataclasses import asdict, astuple
+from pathlib import Path
+
+import click
+
+from lingual_al.cli.common import PATH, json_option, print_json, print_table, runner
+from lingual_al.cues.learner import METHODS
+from lingual_al.workflows.listening.scenario import read_scenario
+from lingual_al.workflows.listening.simulate import simulate
+
+
+@click.command("simulate")
+@click.argument("scenario", type=PATH)
+@click.option("--method", type=click.Choice(METHODS), default="bayes", show_default=True, help="The learner.")
+@click.option("--agents", default=16, show_default=True, help="How many virtual agents answer.")
+@click.option("--trials", default=64, show_default=True, help="How many trials each one answers.")
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same result.")
+@json_option
+def command(scenario: Path, method: str, agents: int, trials: int, seed: int, as_json: bool) -> None:
+    """Let virtual agents answer a scenario, and compare the estimates with the truth.
+
+    SCENARIO is a table with a column for each factor and a `probability` column.
+    """
+    result = simulate(read_scenario(scenario), runner(), method=method, agents=agents, trials=trials, seed=seed)
+    if as_json:
+        print_json(asdict(result))
+        return
+    click.echo(f"Method {method}; virtual agents: {agents}; seed {seed}.\n")
+    print_table(
+        ["After trial", "r to truth", "RMSE to truth", "RMSE to first answers", "One agent's RMSE to truth"],
+        [
+            [str(trial), *("undefined" if math.isnan(value) else f"{value:.2f}" for value in values)]
+            for trial, *values in map(astuple, result.checkpoints)
+        ],
+    )
+    click.echo()
+    for measure, trial in (
+        ("Speed: the RMSE gains", result.speed_trial),
+        ("Stopping: estimates change", result.stop_trial),
+    ):
+        click.echo(f"{measure} under 5% " + (f"at trial {trial}." if trial else "at no trial."))

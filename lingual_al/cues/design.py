@@ -1,0 +1,166 @@
+"""The conditions of an experiment: their factors, levels and items."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from lingual_al.cues.basis import Basis
+from lingual_al.errors import UserError
+
+Level = str | int | float
+Condition = Mapping[str, Level]
+
+MAX_FACTORS = 12
+MAX_CONDITIONS = 4096
+MAX_ITEMS = 2000
+MAX_UNORDERED_LEVELS = 128  # over all unordered factors together, as each level has a weight of its own
+
+_NUMBER = re.compile(r"[+\-]?(\d+([.,]\d*)?|[.,]\d+)")
+
+
+def sort_levels(values: Iterable[Level]) -> list[Level]:
+    """The distinct levels in their default order: numbers by value, then text."""
+    return sorted(set(values), key=lambda level: ((value := _value(level)) is None, value or 0, str(level)))
+
+
+def _value(level: Level) -> float | None:
+    if isinstance(level, Real):
+        return float(level)
+    text = str(level).replace("−", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+class Design:
+    """Conditions, each a mapping from factor to level. Any combinations may be missing.
+
+    items: the lexicalisations, as one list if each exists in every condition, or else as a list for each condition.
+    levels: for any factor, its levels in order. The default is `sort_levels`.
+    ordered: for any factor, whether its levels are evenly spaced steps. By default those that are all numbers are.
+    """
+
+    def __init__(
+        self,
+        conditions: Sequence[Condition],
+        items: Sequence[str] | Sequence[Sequence[str]] | None = None,
+        levels: Mapping[str, Sequence[Level]] | None = None,
+        ordered: Mapping[str, bool] | None = None,
+    ) -> None:
+        _check_size(conditions)
+        self.factors = tuple(conditions[0])
+        self.conditions = tuple(self._checked(condition) for condition in conditions)
+        self._indices = {tuple(condition.values()): index for index, condition in enumerate(self.conditions)}
+        for index, condition in enumerate(self.conditions):
+            if self.index(condition) != index:
+                raise UserError(f"The condition {self.name(index)} is listed twice. Keep one.")
+        levels, ordered = levels or {}, ordered or {}
+        if unknown := [name for name in (*levels, *ordered) if name not in self.factors]:
+            raise UserError(f"There is no factor named {unknown[0]}. The factors are {', '.join(self.factors)}.")
+        self.levels = {factor: self._order(factor, levels.get(factor)) for factor in self.factors}
+        self.ordered = {
+            factor: ordered.get(factor, all(_value(level) is not None for level in self.levels[factor]))
+            for factor in self.factors
+        }
+        count = sum(len(self.levels[factor]) for factor in self.factors if not self.ordered[factor])
+        if count > MAX_UNORDERED_LEVELS:
+            largest = max(self.factors, key=lambda factor: len(self.levels[factor]) * (not self.ordered[factor]))
+            raise UserError(
+                f"The unordered factors have {count} levels in all, and the limit is {MAX_UNORDERED_LEVELS}. "
+                f"If {largest} names words or recordings, make it the item and not a factor."
+            )
+        self._items_by_condition = _items_by_condition(() if items is None else items, len(self))
+        self.items = tuple(sorted(set().union(*set(self._items_by_condition))))
+        if len(self.items) > MAX_ITEMS:
+            raise UserError(f"The design has {len(self.items):,} items, and the limit is {MAX_ITEMS:,}.")
+        self._item_numbers = {item: number for number, item in enumerate(self.items)}
+
+    def __len__(self) -> int:
+        return len(self.conditions)
+
+    def index(self, condition: Condition) -> int:
+        """The position of a condition."""
+        found = self._indices.get(tuple(condition.get(factor, "") for factor in self.factors))
+        if found is None:
+            raise UserError(f"The design has no condition {', '.join(f'{f} {v}' for f, v in condition.items())}.")
+        return found
+
+    def name(self, index: int) -> str:
+        return ", ".join(f"{factor} {level}" for factor, level in self.conditions[index].items())
+
+    def matching(self, levels: Condition) -> list[int]:
+        """The conditions that have these levels, such as those of one between-participant list."""
+        return [index for index, condition in enumerate(self.conditions) if levels.items() <= condition.items()]
+
+    def items_of(self, index: int) -> tuple[str, ...]:
+        return self._items_by_condition[index]
+
+    def item_number(self, item: object) -> int:
+        """An item's position in `items`; -1 stands for no item."""
+        if item is None or item == "":
+            return -1
+        if str(item) not in self._item_numbers:
+            raise UserError(f"The design has no item {item}. List it in the design's items.")
+        return self._item_numbers[str(item)]
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Each level's position in its factor, shaped (conditions, factors)."""
+        ranks = {factor: {level: rank for rank, level in enumerate(order)} for factor, order in self.levels.items()}
+        return np.array([[ranks[factor][level] for factor, level in row.items()] for row in self.conditions])
+
+    @cached_property
+    def basis(self) -> Basis:
+        return Basis(self.codes, list(map(len, self.levels.values())), list(self.ordered.values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON, which `from_dict` turns back into the same design."""
+        crossed = len(set(self._items_by_condition)) == 1
+        return {
+            "factors": list(self.factors),
+            "conditions": [list(condition.values()) for condition in self.conditions],
+            "items": list(self.items) if crossed else [list(items) for items in self._items_by_condition],
+            "levels": {factor: list(order) for factor, order in self.levels.items()},
+            "ordered": dict(self.ordered),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Design":
+        conditions = [dict(zip(data["factors"], row, strict=True)) for row in data["conditions"]]
+        return cls(conditions, data["items"], data["levels"], data["ordered"])
+
+    def _checked(self, condition: Condition) -> dict[str, Level]:
+        if condition.keys() != set(self.factors) or any(v is None or v == "" or v != v for v in condition.values()):
+            raise UserError(f"Each condition needs a level of {', '.join(self.factors)}, but one is {dict(condition)}.")
+        plain = {name: level.item() if isinstance(level, np.generic) else level for name, level in condition.items()}
+        return {factor: plain[factor] for factor in self.factors}
+
+    def _order(self, factor: str, wanted: Sequence[Level] | None) -> tuple[Level, ...]:
+        present = {condition[factor] for condition in self.conditions}
+        if wanted is None:
+            return tuple(sort_levels(present))
+        if missing := present.difference(wanted):
+            raise UserError(f"The order given for {factor} leaves out the level {sort_levels(missing)[0]}. Add it.")
+        return tuple(level for level in dict.fromkeys(wanted) if level in present)
+
+
+def _check_size(conditions: Sequence[Condition]) -> None:
+    if not len(conditions) or not conditions[0]:
+        raise UserError("A design needs at least one factor and one condition.")
+    if len(conditions[0]) > MAX_FACTORS:
+        raise UserError(f"The design has {len(conditions[0])} factors, and the limit is {MAX_FACTORS}. Keep fewer.")
+    if len(conditions) > MAX_CONDITIONS:
+        raise UserError(f"The design has {len(conditions):,} conditions, and the limit is {MAX_CONDITIONS:,}.")
+
+
+def _items_by_condition(items: Sequence[str] | Sequence[Sequence[str]], count: int) -> list[tuple[str, ...]]:
+    def names(some: Iterable[object]) -> tuple[str, ...]:
+        return tuple(sorted(set(map(str, some))))
+
+    if all(np.isscalar(item) for item in items):
+        return [names(items)] * count
+    if len(items) != count or any(np.isscalar(item) for item in items):
+        raise UserError(f"Give the items as one list, or as one list for each of the {count} conditions.")
+    return [names(some) for some in items]
