@@ -27,6 +27,10 @@ def cut_off(path: Path) -> UserError:
     return UserError(f"{path.name}: the file is cut off: its end is missing. Copy or export it again.")
 
 
+def damaged(path: Path, seconds: float) -> UserError:
+    return UserError(f"{path.name}: the file is damaged after {seconds:.0f} s. Copy or export it again.")
+
+
 def track_names(path: Path) -> list[str]:
     with _container(path) as container:
         notes = [stream.metadata.get("title") or stream.language for stream in container.streams.audio]
@@ -129,7 +133,7 @@ def _frames(path: Path, container: Any, stream: Any) -> Iterator[Any]:
                 except av.InvalidDataError:  # tags and junk between frames are common
                     continue
     except av.FFmpegError as error:
-        raise UserError(f"{path.name}: the file is damaged after {reached:.0f} s. Copy or export it again.") from error
+        raise damaged(path, reached) from error
     if _states_length(container, stream) and reached < (container.duration or 0) / 1e6 - _SLACK:
         raise cut_off(path)
 

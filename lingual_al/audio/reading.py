@@ -21,6 +21,7 @@ SUFFIXES = _PLAIN + _COMPRESSED + _VIDEO
 MIN_SECONDS = 0.1
 MIN_RATE = 4000
 _SILENT = 1e-4  # peak to peak: the dither in a silent 16-bit file stays below this
+_SEEK_COST = 4096  # samples that can be read in the time of one seek
 _UNKNOWN_SIZE = 0x7FFF0000  # a program that streams a WAV file promises about 2 or 4 GB
 
 
@@ -75,31 +76,30 @@ def tracks(path: Path) -> list[str]:
 def read(source: Source, start: float = 0.0, end: float | None = None) -> tuple[np.ndarray, int]:
     """Mono samples and their rate. The span is cut to the sound's length."""
     samples, rate = read_channels(source, start, end)
-    channels = samples.shape[1]
-    return samples[:, 0] if channels == 1 else samples @ np.full(channels, 1 / channels, np.float32), rate
+    return _mono(samples), rate
 
 
 def read_channels(source: Source, start: float = 0.0, end: float | None = None) -> tuple[np.ndarray, int]:
     """As `read`, but unmixed: frames by channels, with one column if the source names a channel."""
     with _open(source) as file:
         rate = file.samplerate
-        first = min(max(round(start * rate), 0), file.frames)
-        last = file.frames if end is None else min(max(round(end * rate), first), file.frames)
-        try:
-            if first < last:
-                file.seek(first)
-            # Numpy turns 16-bit samples into floats several times as fast as libsndfile does.
-            samples = file.read(last - first, "int16" if file.subtype == "PCM_16" else "float32", always_2d=True)
-        except soundfile.LibsndfileError:
-            samples = np.empty((0, 1))
-    if len(samples) < last - first:
-        raise UserError(f"{source.path.name}: the file is damaged after {first / rate:.0f} s. Copy or export it again.")
-    if source.channel is not None:
-        samples = np.ascontiguousarray(samples[:, source.channel, None])
-    if samples.dtype == np.int16:
-        return samples * np.float32(2**-15), rate
-    samples[~np.isfinite(samples)] = 0
-    return samples, rate
+        return _samples(source, file, round(start * rate), file.frames if end is None else round(end * rate)), rate
+
+
+def read_around(source: Source, times: np.ndarray, seconds: float) -> tuple[np.ndarray, int]:
+    """A row of mono samples centred on each of the rising `times`, and their rate. Zeros lie beyond the ends."""
+    with _open(source) as file:
+        width = round(seconds * file.samplerate)
+        firsts = np.round(times * file.samplerate).astype(int) - width // 2
+        rows = []
+        # Near rows come from one read; for far ones it is quicker to seek.
+        for group in [firsts] if firsts[-1] - firsts[0] < _SEEK_COST * len(firsts) else firsts[:, None]:
+            first, last = int(group[0]), int(group[-1]) + width
+            samples = np.zeros(last - first, np.float32)
+            there = _mono(_samples(source, file, first, last))
+            samples[max(-first, 0) :][: len(there)] = there
+            rows.append(samples[(group - first)[:, None] + np.arange(width)])
+        return np.concatenate(rows), file.samplerate
 
 
 def content_hash(path: Path) -> str:
@@ -121,6 +121,31 @@ def sound_files(paths: Iterable[Path]) -> list[Path]:
             raise UserError(f"{path}: there are no sound or video files in this folder.")
         found += sorted(inside)
     return list(dict.fromkeys(found))
+
+
+def _samples(source: Source, file: soundfile.SoundFile, first: int, last: int) -> np.ndarray:
+    first = max(first, 0)
+    count = max(min(last, file.frames) - first, 0)
+    try:
+        if count:
+            file.seek(first)
+        # Numpy turns 16-bit samples into floats several times as fast as libsndfile does.
+        samples = file.read(count, "int16" if file.subtype == "PCM_16" else "float32", always_2d=True)
+    except soundfile.LibsndfileError:
+        samples = np.empty((0, 1))
+    if len(samples) < count:
+        raise decoding.damaged(source.path, first / file.samplerate)
+    if source.channel is not None:
+        samples = np.ascontiguousarray(samples[:, source.channel, None])
+    if samples.dtype == np.int16:
+        return samples * np.float32(2**-15)
+    samples[~np.isfinite(samples)] = 0
+    return samples
+
+
+def _mono(samples: np.ndarray) -> np.ndarray:
+    channels = samples.shape[1]
+    return samples[:, 0] if channels == 1 else samples @ np.full(channels, 1 / channels, np.float32)
 
 
 def _open(source: Source, progress: decoding.Progress = iter) -> soundfile.SoundFile:
@@ -165,4 +190,4 @@ def _is_cut_off(file: soundfile.SoundFile) -> bool:
 
 
 def _is_placeholder(size: int) -> bool:
-    return _UNKNOWN_SIZE <= size % 2**31 or size == 2**31
+    return size % 2**31 >= _UNKNOWN_SIZE or size == 2**31

@@ -16,7 +16,8 @@ STRETCH = 0.8
 MIN_STRETCH = 0.25
 
 _BELOW_SPEECH = 28.0  # dB under the usual vowel at which a clean recording counts as silent
-_ABOVE_NOISE = 4.0
+_ABOVE_NOISE = (1.5, 6.0)  # dB: steady hiss needs the least, and rumble that wavers the most
+_SMEAR = 0.02  # seconds by which the intensity window shortens a silence
 _LEAST_BELOW_SPEECH = 6.0
 _LEVEL_SECONDS = 10.0  # of voiced speech for each estimate of the levels, which drift and differ by speaker
 _MIN_VOICED = 0.04  # a sound with less voicing is a breath, a click or a lone consonant
@@ -40,7 +41,7 @@ def speech_runs(contours: Contours) -> list[Span]:
     sounds = _joined(runs(sounding), round(_CLOSURE / step))
     voiced_before = np.append(0, np.cumsum(voiced))
     speech = sounds[voiced_before[sounds[:, 1]] - voiced_before[sounds[:, 0]] >= round(_MIN_VOICED / step)]
-    joined = _joined(speech, round(MIN_PAUSE / step))
+    joined = _joined(speech, round((MIN_PAUSE - _SMEAR) / step))
     times = np.round(contours.start + (joined - [0, 1]) * step, 6)
     return [Span(start, end) for start, end in times.tolist()]
 
@@ -62,8 +63,9 @@ def _threshold(intensity: np.ndarray, voiced: np.ndarray, step: float) -> np.nda
     levels = []
     for group in groups:
         speech = np.percentile(intensity[group], 60)
-        noise = np.percentile(intensity[group[0] : group[-1] + 1], 3)
-        levels.append(np.clip(noise + _ABOVE_NOISE, speech - _BELOW_SPEECH, speech - _LEAST_BELOW_SPEECH))
+        lowest, noise, low = np.percentile(intensity[group[0] : group[-1] + 1], [1, 3, 10])
+        margin = np.clip(2.5 * (low - lowest), *_ABOVE_NOISE)
+        levels.append(np.clip(noise + margin, speech - _BELOW_SPEECH, speech - _LEAST_BELOW_SPEECH))
     return np.interp(np.arange(len(intensity)), [group[len(group) // 2] for group in groups], levels)
 
 

@@ -1,10 +1,9 @@
 """The same work on many sound files, where one bad file does not stop the rest."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,7 +33,8 @@ def output_names(paths: Sequence[Path]) -> list[str]:
     """Each file's name without its suffix. Files that would share one get their folders and suffix in it too."""
     taken = Counter(path.stem.casefold() for path in paths)
     sharing = [path.absolute() for path in paths if taken[path.stem.casefold()] > 1]
-    depth = len(os.path.commonprefix([path.parent.parts for path in sharing]))
+    folders = zip(*(path.parent.parts for path in sharing), strict=False)
+    depth = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
     names = [
         path.stem if taken[path.stem.casefold()] == 1 else "_".join(path.absolute().parts[max(depth, 1) :])
         for path in paths

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from lingual_al.cli.common import PATH, runner
+from lingual_al.errors import UserError
+from lingual_al.prosody.contours import STEP
+from lingual_al.workflows.annotation.contours_export import Options, export_contours
+
+_FROM_ONE = click.IntRange(min=1)
+
+
+@click.command()
+@click.argument("audio", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder for the tables.")
+@click.option("--floor", type=float, metavar="HZ", help="The lowest f0.  [default: found for each file]")
+@click.option("--ceiling", type=float, metavar="HZ", help="The highest f0.  [default: found for each file]")
+@click.option("--step", default=STEP, show_default=True, metavar="S", help="Seconds between frames.")
+@click.option("--track", default=1, type=_FROM_ONE, metavar="N", help="The sound track of a video.  [default: 1]")
+@click.option("--channel", type=_FROM_ONE, metavar="N", help="One channel; 1 is left.  [default: the mean of all]")
+def command(
+    audio: tuple[Path, ...],
+    out: Path,
+    floor: float | None,
+    ceiling: float | None,
+    step: float,
+    track: int,
+    channel: int | None,
+) -> None:
+    """Write the f0 and intensity of sound or video files, or of all those in a folder.
+
+    Each gets NAME.csv with time, f0_hz and intensity_db; f0 is empty where unvoiced. A bad file is named and skipped.
+    """
+    options = Options(floor, ceiling, step, track - 1, None if channel is None else channel - 1)
+    failed = False
+    for result in export_contours(audio, out, options, runner()):
+        if isinstance(result, UserError):
+            click.echo(f"lingual-al: {result}", err=True)
+            failed = True
+        else:
+            click.echo(f"{result.path} (pitch range {result.pitch_range.floor:g} to {result.pitch_range.ceiling:g} Hz)")
+    click.get_current_context().exit(int(failed))
