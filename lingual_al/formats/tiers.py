@@ -14,31 +14,30 @@ class Entry(Struct, frozen=True, order=True, array_like=True):
 
 
 class Tier(Struct, frozen=True):
-    """Entries in order of time. They may overlap, and blank ones are kept for the sake of their boundaries."""
+    """Entries in order of time. They may overlap."""
 
     name: str
     entries: tuple[Entry, ...]
     points: bool = False
+    domain: tuple[float, float] | None = None  # only of a tier read from a TextGrid, which is written back unchanged
 
     @property
-    def labelled(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.label.strip()]
+    def annotations(self) -> list[Entry]:
+        """The entries that someone made: a TextGrid's blank intervals only fill the gaps between those."""
+        filled = self.domain is not None and not self.points
+        return [entry for entry in self.entries if entry.label.strip() or not filled]
 
 
-def without_overlaps(tiers: Iterable[Tier]) -> list[Tier]:
-    """The same entries on as many tiers as it takes, since neither format allows overlap within a tier."""
-    result = []
-    for tier in tiers:
-        layers: list[list[Entry]] = [[]]
-        for entry in sorted(tier.entries):
-            free = next((layer for layer in layers if not layer or _follows(entry, layer[-1])), None)
-            if free is None:
-                layers.append([entry])
-            else:
-                free.append(entry)
-        for number, layer in enumerate(layers, start=1):
-            result.append(Tier(tier.name if number == 1 else f"{tier.name} ({number})", tuple(layer), tier.points))
-    return result
+def layers(name: str, entries: Iterable[Entry]) -> list[tuple[str, list[Entry]]]:
+    """Entries spread over as many named tiers as it takes, since neither format allows overlap within one."""
+    found: list[list[Entry]] = [[]]
+    for entry in sorted(entries):
+        free = next((layer for layer in found if not layer or _follows(entry, layer[-1])), None)
+        if free is None:
+            found.append([entry])
+        else:
+            free.append(entry)
+    return [(f"{name} (overlap {number})" if number else name, layer) for number, layer in enumerate(found)]
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -23,7 +23,7 @@ from lingual_al.project.folder import Project
 Kind = Literal["mark", "stretch", "judged", "speaker", "left_out", "repair", "landmark", "seen"]
 Origin = Literal["ear", "contours", "suggestion", "review", "adjudication", "import", "pauses"]
 NUCLEUS, BACKGROUND = "ant", "bcg"
-LANDMARKS = ("accent", "final")
+LANDMARKS = ("accent", "final word")
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -35,7 +35,7 @@ class Span(Struct, frozen=True, gc=False):
     speaker   `label` speaks here instead of the recording's speaker
     left_out  takes no part in grades, agreement or training
     repair    `label` says what is done to f0 here
-    landmark  the stimulus maker's accented syllable (label `accent`) or final word (`final`)
+    landmark  the stimulus maker's accented syllable (label `accent`) or `final word`
     seen      `rater` has been shown other raters' or the detector's marks here
     """
 
@@ -93,24 +93,29 @@ def clashes(project: Project, recording: str | None = None) -> list[list[Version
     return [versions for versions in found if len(versions) > 1]
 
 
+def order_made(project: Project) -> dict[str, int]:
+    """A rank for each span, by id. It orders the spans of one rater, who works in one copy at a time."""
+    return {span: rank for span, rank in project.query("SELECT span, min(rowid) FROM revisions GROUP BY span")}
+
+
 def apply(project: Project, change: Change) -> Change:
     """Store a change in one transaction, and return the change that undoes it."""
     with project.transaction() as db:
-        return append(db, change)
+        return _append(db, change)
 
 
 def add_once(project: Project, spans: Iterable[Span]) -> list[Span]:
-    """Add spans under ids made from their content, and return those that were new.
+    """Add spans under their `named` ids, and return those that were new.
 
     Doing it again, here or in a copy, adds nothing, and does not bring back what has been edited or deleted since.
     """
-    named = {span.id: span for span in (replace(span, id=_digest(astuple(span)[:-1])) for span in map(_plain, spans))}
+    new = {span.id: span for span in map(named, spans)}
     with project.transaction() as db:
-        known = db.execute("SELECT span FROM revisions WHERE span IN (SELECT value FROM json_each(?))", [_json(named)])
+        known = db.execute("SELECT span FROM revisions WHERE span IN (SELECT value FROM json_each(?))", [_json(new)])
         for (span_id,) in known:
-            named.pop(span_id, None)
-        append(db, Change(put=list(named.values())))
-    return list(named.values())
+            new.pop(span_id, None)
+        apply(project, Change(put=list(new.values())))
+    return list(new.values())
 
 
 def reveal(project: Project, recording: str, rater: str, start: float, end: float) -> None:
@@ -123,14 +128,12 @@ def landmark(recording: str, label: str, start: float, end: float) -> Span:
     return Span("landmark", recording, start, end, label, id=f"{label}-{recording}")
 
 
-def ever_had(project: Project, kind: Kind, origin: Origin) -> set[str]:
-    """The recordings that have, or once had, a span of this kind and origin."""
-    rows = project.query("SELECT DISTINCT recording FROM revisions WHERE kind = ? AND origin = ?", (kind, origin))
-    return {recording for (recording,) in rows}
+def named(span: Span) -> Span:
+    """The span under an id made from its content, which is the same in every copy of the project."""
+    return replace(span, id=_digest(astuple(_plain(span))[:-1]))
 
 
-def append(db: sqlite3.Connection, change: Change) -> Change:
-    """`apply`, inside a transaction that the caller holds."""
+def _append(db: sqlite3.Connection, change: Change) -> Change:
     edits = {span.id: (_plain(span), False) for span in change.put} | {span.id: (span, True) for span in change.remove}
     query = f"SELECT {_COLUMNS} FROM revisions r WHERE span IN (SELECT value FROM json_each(?)) AND {_LATEST}"
     latest = _by_span(db.execute(query, [_json(edits)]))

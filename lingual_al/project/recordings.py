@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +13,7 @@ from lingual_al.formats.tiers import Tier
 from lingual_al.project import marks
 from lingual_al.project.folder import Project
 
-COLUMNS = "id, name, file, duration, speaker, track, channel, stamp"
+_COLUMNS = "id, name, file, duration, speaker, track, channel, stamp"
 
 
 class Recording(Struct, frozen=True):
@@ -29,18 +29,19 @@ class Recording(Struct, frozen=True):
 
 class ImportedTier(Struct, frozen=True):
     id: str
-    source: str  # the name of the file it came from
+    recording: str
+    source: str  # the folder and name of the file it came from
     tier: Tier
 
 
 def read(project: Project, *, removed: bool = False) -> list[Recording]:
     """The recordings in order of name; with `removed`, also those taken off the list."""
-    query = f"SELECT {COLUMNS} FROM recordings WHERE ? OR NOT removed ORDER BY name COLLATE NOCASE"
+    query = f"SELECT {_COLUMNS} FROM recordings WHERE ? OR NOT removed ORDER BY name COLLATE NOCASE"
     return [Recording(*row) for row in project.query(query, (removed,))]
 
 
 def get(project: Project, recording: str) -> Recording:
-    rows = project.query(f"SELECT {COLUMNS} FROM recordings WHERE id = ?", (recording,))
+    rows = project.query(f"SELECT {_COLUMNS} FROM recordings WHERE id = ?", (recording,))
     if not rows:
         raise UserError("That recording is not in the project. Add it first.")
     return Recording(*rows[0])
@@ -50,11 +51,26 @@ def save(project: Project, *recordings: Recording) -> None:
     """Add recordings, or store a new speaker, track, channel or file for them."""
     with project.transaction() as db:
         db.executemany(
-            f"INSERT INTO recordings ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
+            f"INSERT INTO recordings ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
             "(file, duration, speaker, track, channel, stamp, removed) = (excluded.file, excluded.duration, "
             "excluded.speaker, excluded.track, excluded.channel, excluded.stamp, 0)",
             map(astuple, recordings),
         )
+
+
+def restamp(project: Project, recording: str, stamp: str) -> None:
+    with project.transaction() as db:
+        db.execute("UPDATE recordings SET stamp = ? WHERE id = ?", (stamp, recording))
+
+
+def with_stretches(project: Project) -> set[str]:
+    """The recordings whose pauses have been turned into stretches."""
+    return {recording for (recording,) in project.query("SELECT id FROM recordings WHERE has_stretches")}
+
+
+def set_has_stretches(project: Project, recording: str, value: bool) -> None:
+    with project.transaction() as db:
+        db.execute("UPDATE recordings SET has_stretches = ? WHERE id = ?", (value, recording))
 
 
 def remove(project: Project, recording: str) -> None:
@@ -84,24 +100,34 @@ def rename_speaker(project: Project, old: str, new: str) -> None:
     with project.transaction() as db:
         db.execute("UPDATE recordings SET speaker = ? WHERE speaker = ?", (new, old))
         db.execute("UPDATE OR IGNORE pitch_ranges SET speaker = ? WHERE speaker = ?", (new, old))
-        marks.append(db, marks.Change(put=turns))
+        marks.apply(project, marks.Change(put=turns))
 
 
-def tiers(project: Project, recording: str) -> list[ImportedTier]:
-    """A recording's imported tiers, in the order they came in."""
-    rows = project.query("SELECT id, source, content FROM tiers WHERE recording = ? ORDER BY rowid", (recording,))
-    return [ImportedTier(id_, source, msgspec.json.decode(content, type=Tier)) for id_, source, content in rows]
+def tiers(project: Project, recording: str, *, mapped: bool = False) -> list[ImportedTier]:
+    """A recording's imported tiers in the order they came in; with `mapped`, also those that are a rater's marks."""
+    query = "SELECT id, source, content FROM tiers WHERE recording = ? AND (? OR NOT mapped) ORDER BY rowid"
+    return [
+        ImportedTier(id_, recording, source, msgspec.json.decode(content, type=Tier))
+        for id_, source, content in project.query(query, (recording, mapped))
+    ]
 
 
-def add_tiers(project: Project, recording: str, source: str, new: Iterable[Tier]) -> int:
-    """Keep the tiers that the recording does not have yet, and return how many those were."""
-    rows: list[Sequence[object]] = []
+def add_tiers(project: Project, recording: str, source: str, new: Iterable[Tier]) -> list[ImportedTier]:
+    """Keep a file's tiers, except those that the recording has already. All of them are returned."""
+    imported = []
     twins: Counter[bytes] = Counter()  # one file may hold the same tier twice, and must come back out so
-    for content in map(msgspec.json.encode, new):
-        twins[content] += 1
-        rows.append((f"{hashlib.sha256(content).hexdigest()[:32]}-{twins[content]}", recording, source, content))
     with project.transaction() as db:
-        return db.executemany("INSERT OR IGNORE INTO tiers VALUES (?, ?, ?, ?)", rows).rowcount if rows else 0
+        for tier in new:
+            twins[content := msgspec.json.encode(tier)] += 1
+            id_ = f"{hashlib.sha256(content).hexdigest()[:32]}-{twins[content]}"
+            db.execute("INSERT OR IGNORE INTO tiers VALUES (?, ?, ?, ?, 0)", (id_, recording, source, content.decode()))
+            imported.append(ImportedTier(id_, recording, source, tier))
+    return imported
+
+
+def set_mapped(project: Project, tier: ImportedTier) -> None:
+    with project.transaction() as db:
+        db.execute("UPDATE tiers SET mapped = 1 WHERE recording = ? AND id = ?", (tier.recording, tier.id))
 
 
 def remove_tier(project: Project, recording: str, tier: str) -> None:

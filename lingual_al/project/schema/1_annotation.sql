@@ -7,6 +7,7 @@ CREATE TABLE recordings (
     track INTEGER NOT NULL,
     channel INTEGER,                -- NULL mixes the channels
     stamp TEXT NOT NULL,            -- size and time of the file when it was last hashed
+    has_stretches INTEGER NOT NULL DEFAULT 0,  -- whether its pauses have been turned into stretches
     removed INTEGER NOT NULL DEFAULT 0
 );
 
@@ -45,7 +46,8 @@ CREATE TABLE revision_parents (
 CREATE TABLE tiers (
     id TEXT NOT NULL,               -- a hash of the content, so importing twice adds nothing
     recording TEXT NOT NULL,
-    source TEXT NOT NULL,           -- the name of the file it came from
-    content BLOB NOT NULL,          -- JSON
+    source TEXT NOT NULL,           -- the folder and name of the file it came from
+    content TEXT NOT NULL,          -- JSON
+    mapped INTEGER NOT NULL DEFAULT 0,  -- it has become a rater's marks, so showing it would end blindness
     PRIMARY KEY (recording, id)
 );

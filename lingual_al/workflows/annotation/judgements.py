@@ -67,8 +67,20 @@ class Stretches:
     """One recording's stretches, searchable by where they end."""
 
     def __init__(self, stretches: Iterable[Span]) -> None:
-        self.all = sorted(stretches, key=lambda stretch: stretch.end)
-        self._ends = [stretch.end for stretch in self.all]
+        self.all: list[Span] = []
+        self._ends: list[float] = []
+        for stretch in sorted(stretches, key=lambda stretch: (stretch.end, stretch.id)):
+            self.add(stretch)
+
+    def add(self, stretch: Span) -> bool:
+        """Add a stretch, unless its pause has one: two raters may each have drawn it, and it must count once."""
+        near = self.ending(stretch.end - ENDS_EARLY_S, stretch.end + ENDS_EARLY_S)
+        if any(other.start < stretch.end and stretch.start < other.end for other in near):
+            return False
+        place = bisect_right(self._ends, stretch.end)
+        self.all.insert(place, stretch)
+        self._ends.insert(place, stretch.end)
+        return True
 
     def ending(self, earliest: float, latest: float) -> list[Span]:
         return self.all[bisect_left(self._ends, earliest) : bisect_right(self._ends, latest)]

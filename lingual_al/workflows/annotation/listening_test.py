@@ -1,0 +1,104 @@
+"""The listening test: a rater hears the speech without contours, and presses a key on hearing a nucleus."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import takewhile
+
+import numpy as np
+
+from lingual_al.audio import reading
+from lingual_al.jobs import Runner
+from lingual_al.project import marks
+from lingual_al.project import recordings as store
+from lingual_al.project.folder import Project
+from lingual_al.project.marks import NUCLEUS, Change, Span
+from lingual_al.project.recordings import Recording
+from lingual_al.prosody.pauses import STRETCH
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.judgements import Stretches, sheet, sheets
+
+# Seconds from the end of a stretch to a press. The last syllable starts before that end, so a press may precede it.
+QUICKEST_REACTION_S, USUAL_REACTION_S = -0.15, 0.5
+LEAD_IN_S = 4.0  # of speech before the first stretch that is still to be judged
+
+
+class ListeningTest:
+    """One hearing of one recording, from where the rater left off. Positions are seconds of sound heard.
+
+    A stretch is judged only once the time to react to it has passed, so stopping never passes one over.
+    """
+
+    def __init__(self, project: Project, recording: Recording, rater: str, runner: Runner) -> None:
+        recordings.ensure_stretches(project, [recording], runner)
+        self._project, self.recording, self._rater = project, recording, rater
+        self._source = recordings.source(project, recording)
+        self.rate = reading.probe(self._source).rate
+        self._reaction = project.settings.annotation.longest_reaction_s
+        judgements = sheet(project, recording.id).judgements
+        self._stretches = Stretches(judgement.stretch for judgement in judgements)
+        self._marked = {judgement.stretch.id for judgement in judgements if judgement.marked(rater)}
+        self._waiting = deque(judgement.stretch for judgement in judgements if judgement.marked(rater) is None)
+        self._presses: list[tuple[str, Change]] = []
+        self.total = len(judgements)
+        self.start = max(self._waiting[0].start - LEAD_IN_S, 0.0) if self._waiting else 0.0
+        self.length = (self._waiting[-1].end + self._reaction - self.start) if self._waiting else 0.0
+
+    @property
+    def judged(self) -> int:
+        return self.total - len(self._waiting)
+
+    @property
+    def finished(self) -> bool:
+        return not self._waiting
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """The sound, with enough silence after the recording's end to react in."""
+        for second in range(int(self.length) + 1):
+            yield reading.read_channels(self._source, self.start + second, self.start + second + 1)[0]
+        yield np.zeros(round((self._reaction + 1) * self.rate), np.float32)
+
+    def heard(self, position: float) -> None:
+        """Store as judged the stretches whose time to react has run out."""
+        over = list(takewhile(lambda stretch: stretch.end + self._reaction <= self.start + position, self._waiting))
+        if over:
+            marks.apply(self._project, Change(put=[self._span("judged", s.start, s.end) for s in over]))
+        for _ in over:
+            self._waiting.popleft()
+
+    def press(self, position: float) -> bool:
+        """Mark the stretch just heard. If there is none, return False, and keep the press as a mark on no stretch."""
+        now = self.start + position
+        near = self._stretches.ending(max(now - self._reaction, self.start), now - QUICKEST_REACTION_S)
+        stretch = min(near, key=lambda stretch: abs(now - stretch.end - USUAL_REACTION_S), default=None)
+        if stretch:
+            if stretch.id not in self._marked:
+                self._mark(stretch.id, stretch.start, stretch.end)
+            return True
+        end = min(now - USUAL_REACTION_S, self.recording.duration)
+        start = max(end - STRETCH, 0.0)
+        if end > self.start and not self._stretches.match(start, end):  # one that was not heard must not gain it
+            self._mark("", start, end)
+        return False
+
+    def take_back(self) -> bool:
+        """Withdraw the last press, if there is one."""
+        if not self._presses:
+            return False
+        marks.apply(self._project, self._presses[-1][1])
+        self._marked.discard(self._presses.pop()[0])
+        return True
+
+    def _mark(self, stretch: str, start: float, end: float) -> None:
+        undo = marks.apply(self._project, Change(put=[self._span("mark", start, end).edited(label=NUCLEUS)]))
+        self._presses.append((stretch, undo))
+        self._marked.add(stretch)
+
+    def _span(self, kind: marks.Kind, start: float, end: float) -> Span:
+        return Span(kind, self.recording.id, start, end, rater=self._rater, origin="ear")
+
+
+def still_to_hear(project: Project, rater: str) -> list[Recording]:
+    """The recordings with a stretch that the rater has not judged, or whose stretches are still to be found."""
+    listed, judged = store.with_stretches(project), sheets(project)
+    unjudged = {id_ for id_, own in judged.items() if own.progress()[rater] < len(own.judgements)}
+    return [recording for recording in store.read(project) if recording.id not in listed or recording.id in unjudged]

@@ -1,0 +1,217 @@
+"""TextGrids and ELAN files coming in: as tiers to look at, and from there as a rater's marks."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lingual_al.audio.reading import SUFFIXES
+from lingual_al.errors import UserError
+from lingual_al.formats.elan import read_elan
+from lingual_al.formats.textgrid import read_textgrid
+from lingual_al.formats.tiers import Entry, Tier
+from lingual_al.jobs import Runner
+from lingual_al.project import marks
+from lingual_al.project import recordings as store
+from lingual_al.project.folder import Project
+from lingual_al.project.marks import BACKGROUND, LANDMARKS, NUCLEUS, Change, Span
+from lingual_al.project.recordings import ImportedTier, Recording
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.judgements import ENDS_EARLY_S, ENDS_LATE_S, Stretches
+from lingual_al.workflows.annotation.rater_name import tidy_name
+
+ANNOTATION_SUFFIXES = (".textgrid", ".eaf")
+MAX_BYTES = 100_000_000
+_POINT_S = 0.5  # the length of the mark that a point becomes when no stretch is near
+_LABEL = re.compile(rf"({NUCLEUS}|{BACKGROUND})(?:\s+\((.*?)\))?(?:\s*:\s*(.*))?", re.IGNORECASE | re.DOTALL)
+_OVERFLOW = re.compile(r" \(overlap \d+\)$")
+
+
+class Imported(NamedTuple):
+    tiers: list[ImportedTier]
+    problems: list[str]  # a line for each file that could not be used
+
+
+class TierGroup(NamedTuple):
+    """The tiers of one name that came from one folder: most likely one rater's work."""
+
+    name: str
+    folder: str
+    tiers: list[ImportedTier]
+
+    @property
+    def labels(self) -> Counter[str]:
+        return Counter(entry.label.strip() for imported in self.tiers for entry in imported.tier.annotations)
+
+    @property
+    def has_background(self) -> bool:
+        return any(_read_label(label, ())[0] == BACKGROUND for label in self.labels)
+
+
+def import_annotations(project: Project, paths: Sequence[Path], runner: Runner) -> Imported:
+    """Give each file's tiers to the recording of the same name. One bad file does not stop the rest."""
+    by_name = {_folded(recording.name): recording for recording in store.read(project)}
+    found, problems = [], []
+    for path, read in zip(paths, runner.map(_read, paths, "Reading annotations"), strict=False):
+        try:
+            if isinstance(read, UserError):
+                raise read
+            tiers, media = read
+            found.append((path, _recording_for(project, path, media, by_name, runner), tiers))
+        except UserError as problem:
+            problems.append(str(problem))
+    imported = []
+    with project.transaction():
+        for path, recording, tiers in found:
+            before = {known.id for known in store.tiers(project, recording.id, mapped=True)}
+            own = store.add_tiers(project, recording.id, f"{path.resolve().parent.name}/{path.name}", tiers)
+            new = [tier.tier for tier in own if tier.id not in before]
+            marks.apply(project, Change(put=landmarks_in(recording, new)))
+            imported += own
+    return Imported(imported, problems)
+
+
+def landmarks_in(recording: Recording, tiers: Iterable[Tier]) -> list[Span]:
+    """The stimulus maker's accent and final word, where exactly one interval has that label or is on that tier."""
+    found = defaultdict(set)
+    for tier in tiers:
+        for entry in tier.annotations:
+            for name in {_folded(tier.name), _folded(entry.label)}:
+                found["final word" if name == "final" else name].add((entry.start, entry.end))
+    only = [(label, *found[label].pop()) for label in LANDMARKS if len(found[label]) == 1]
+    return [marks.landmark(recording.id, label, start, end) for label, start, end in only if start < end]
+
+
+def tier_groups(tiers: Iterable[ImportedTier]) -> list[TierGroup]:
+    groups = defaultdict(list)
+    for imported in tiers:
+        groups[_OVERFLOW.sub("", imported.tier.name), imported.source.rpartition("/")[0]].append(imported)
+    return [TierGroup(name, folder, own) for (name, folder), own in groups.items()]
+
+
+def unmapped_tiers(project: Project) -> list[ImportedTier]:
+    return [tier for recording in store.read(project) for tier in store.tiers(project, recording.id)]
+
+
+def tiers_named(tiers: Sequence[ImportedTier], name: str) -> TierGroup:
+    groups = tier_groups(tiers)
+    chosen = [tier for group in groups if _folded(group.name) == _folded(name) for tier in group.tiers]
+    if not chosen:
+        names = ", ".join(dict.fromkeys(group.name for group in groups)) or "none"
+        raise UserError(f"There is no tier named “{name}”. The tiers in these files are: {' '.join(names.split())}.")
+    return TierGroup(name, "", chosen)
+
+
+def map_tiers(
+    project: Project,
+    group: TierGroup,
+    rater: str,
+    runner: Runner,
+    *,
+    labels: Collection[str] | None = None,
+    judged_all: bool | None = None,
+) -> int:
+    """Make a rater's marks of the entries with these `labels` (all by default), and return how many were new.
+
+    With `judged_all`, every other stretch that the tier spans counts as judged and not marked. That is the default,
+    unless the tier names its background itself.
+    """
+    rater, types = tidy_name(rater), project.settings.annotation.types
+    judged_all = not group.has_background if judged_all is None else judged_all
+    involved = {tier.recording: store.get(project, tier.recording) for tier in group.tiers}
+    recordings.ensure_stretches(project, involved.values(), runner)
+    spans = []
+    for imported in group.tiers:
+        recording = involved[imported.recording]
+        stretches = Stretches(marks.read(project, recording.id, "stretch"))
+        for entry in imported.tier.annotations:
+            if labels is None or entry.label.strip() in labels:
+                start, end = _times(entry, stretches, recording, imported)
+                label, type_, note = _read_label(entry.label.strip(), types)
+                spans.append(Span("mark", recording.id, start, end, label, rater, type_, note, "import"))
+        first, last = imported.tier.domain or (0.0, recording.duration)
+        if judged_all and first < last:
+            spans.append(Span("judged", recording.id, first, last, rater=rater, origin="import"))
+    with project.transaction():
+        for imported in group.tiers:
+            store.set_mapped(project, imported)
+        return add_marks(project, spans)
+
+
+def add_marks(project: Project, spans: Sequence[Span]) -> int:
+    """Add imported spans, and return how many marks were new. A mark that comes back from an export is not."""
+
+    def key(span: Span) -> tuple[object, ...]:
+        return span.recording, span.rater, span.label, round(span.start * 1000), round(span.end * 1000)
+
+    standing = set(map(key, marks.read(project, kind="mark")))
+    added = marks.add_once(project, (span for span in spans if key(span) not in standing))
+    return sum(span.kind == "mark" for span in added)
+
+
+def written_label(mark: Span) -> str:
+    """A mark as one text, such as `ant (two-syllable): late rise`. Mapping a tier reads it back."""
+    return mark.label + (f" ({mark.type})" if mark.type else "") + (f": {mark.note}" if mark.note else "")
+
+
+def _read_label(text: str, types: Sequence[str]) -> tuple[str, str, str]:
+    """Label, type and note. Any other text than ours marks a nucleus, and is kept as its type or note."""
+    if ours := _LABEL.fullmatch(text):
+        return ours[1].lower(), ours[2] or "", ours[3] or ""
+    if _folded(text) == "background":
+        return BACKGROUND, "", ""
+    type_ = next((name for name in types if _folded(name) == _folded(text)), "")
+    return NUCLEUS, type_, "" if type_ else text
+
+
+def _times(entry: Entry, stretches: Stretches, recording: Recording, tier: ImportedTier) -> tuple[float, float]:
+    start, end = entry.start, entry.end
+    if end - start < 0.002:  # a point, which ELAN can only write as a millisecond
+        near = stretches.ending(end - ENDS_EARLY_S, end + ENDS_LATE_S)
+        stretch = min(near, key=lambda stretch: abs(stretch.end - end), default=None)
+        start, end = (stretch.start, stretch.end) if stretch else (end - _POINT_S, end)
+    if start >= recording.duration or end <= 0:
+        raise UserError(
+            f"{tier.source}: the tier “{tier.tier.name}” has an entry at {entry.start:g} s, but {recording.name} lasts "
+            f"{recording.duration:.2f} s. It seems to belong to another recording."
+        )
+    return max(start, 0.0), min(end, recording.duration)
+
+
+def _read(path: Path) -> tuple[list[Tier], list[str]] | UserError:
+    """The tiers and the names of linked media. An error is returned, so that the other files are still read."""
+    try:
+        if not path.is_file():
+            raise UserError(f"{path}: there is no such file.")
+        if not 0 < path.stat().st_size <= MAX_BYTES:
+            raise UserError(f"{path}: the file is empty, or over the limit of {MAX_BYTES // 10**6} MB.")
+        return read_elan(path) if path.suffix.lower() == ".eaf" else (read_textgrid(path), [])
+    except UserError as problem:
+        return problem
+
+
+def _recording_for(
+    project: Project, path: Path, media: list[str], by_name: dict[str, Recording], runner: Runner
+) -> Recording:
+    """A sound that lies beside the file says which recording is meant, where several had that name."""
+    for stem in [path.stem, *(Path(name).stem for name in media if name)]:
+        spellings = (path.parent / f"{stem}{case(suffix)}" for suffix in SUFFIXES for case in (str.lower, str.upper))
+        beside = list(filter(Path.is_file, spellings))
+        if beside:
+            listed = {recording.id: recording for recording in store.read(project)}
+            if same := next(filter(None, (listed.get(recordings.hash_of(sound)) for sound in beside)), None):
+                return same
+        if named := by_name.get(_folded(stem)):
+            return named
+        if beside:
+            added = recordings.add(project, beside[:1], runner)
+            if added.problems:
+                raise UserError(added.problems[0])
+            return added.recordings[0]
+    raise UserError(f"{path}: the project has no recording named “{path.stem}”. Add it first, or rename this file.")
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().casefold()

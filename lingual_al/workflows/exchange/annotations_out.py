@@ -1,0 +1,109 @@
+"""Marks going out: as tables, or as a TextGrid or an ELAN file for each recording."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from lingual_al.formats.elan import write_elan
+from lingual_al.formats.tables import write_table
+from lingual_al.formats.textgrid import write_textgrid
+from lingual_al.formats.tiers import Entry, Tier, unused_name
+from lingual_al.jobs import Runner
+from lingual_al.project import marks
+from lingual_al.project import recordings as store
+from lingual_al.project.folder import Project
+from lingual_al.project.marks import Span
+from lingual_al.project.recordings import Recording
+from lingual_al.workflows.annotation.judgements import Stretches, judge, raters
+from lingual_al.workflows.annotation.recordings import speaker_at
+from lingual_al.workflows.exchange.annotations import landmarks_in, written_label
+
+_MARK_COLUMNS = "file start end label speaker type rater note origin blind recording on_stretch grade"
+_JUDGEMENT_COLUMNS = "recording start end speaker rater marked grade settled"
+_OTHER_TIERS = {"speaker": "speaker", "left_out": "left out"}
+
+
+def export_tables(project: Project, out: Path, runner: Runner) -> list[Path]:
+    """marks.csv, which is also a segment table, and judgements.csv. Nothing if the project has no recordings."""
+    listed = store.read(project)
+    if not listed:
+        return []
+    mark_rows: list[list[object]] = []
+    judgement_rows: list[list[object]] = []
+    for recording in runner.track(listed, "Exporting marks"):
+        spans = marks.read(project, recording.id)
+        mark_rows += _mark_rows(recording, _relative(project.path / recording.file, out), spans)
+        judgement_rows += _judgement_rows(recording, spans)
+    write_table(out / "marks.csv", _MARK_COLUMNS.split(), mark_rows)
+    write_table(out / "judgements.csv", _JUDGEMENT_COLUMNS.split(), judgement_rows)
+    return [out / "marks.csv", out / "judgements.csv"]
+
+
+def export_tiers(project: Project, out: Path, runner: Runner, *, elan: bool = False) -> list[Path]:
+    """A TextGrid, or an ELAN file, for each recording."""
+    written = []
+    for recording in runner.track(store.read(project), "Exporting tiers"):
+        tiers, sound = _tiers(project, recording), project.path / recording.file
+        written.append(out / f"{recording.name}.{'eaf' if elan else 'TextGrid'}")
+        if elan:
+            write_elan(written[-1], tiers, sound, _relative(sound, out))
+        else:
+            write_textgrid(written[-1], tiers, recording.duration)
+    return written
+
+
+def _tiers(project: Project, recording: Recording) -> list[Tier]:
+    """The imported tiers as they came, then one for each rater, the grade, and whatever else has been marked."""
+    tiers = [imported.tier for imported in store.tiers(project, recording.id, mapped=True)]
+    spans = marks.read(project, recording.id)
+    shown = {(span.label, span.start, span.end) for span in landmarks_in(recording, tiers)}
+    by_rater: dict[str, list[Entry]] = {rater: [] for rater in raters(spans)}
+    others = defaultdict(list)
+    for span in spans:
+        if span.kind == "mark":
+            by_rater.setdefault(span.rater, []).append(Entry(span.start, span.end, written_label(span)))
+        elif span.kind in _OTHER_TIERS:
+            others[_OTHER_TIERS[span.kind]].append(Entry(span.start, span.end, span.label or "left out"))
+        elif span.kind == "landmark" and (span.label, span.start, span.end) not in shown:
+            others[span.label].append(Entry(span.start, span.end, span.label))
+    grades = [Entry(j.stretch.start, j.stretch.end, f"{j.grade:.2f}") for j in judge(spans).judgements if j.votes]
+    for name, entries in [*by_rater.items(), ("grade", grades), *others.items()]:
+        tiers.append(Tier(unused_name(name, (tier.name for tier in tiers)), tuple(entries)))
+    return tiers
+
+
+def _mark_rows(recording: Recording, file: str, spans: list[Span]) -> Iterator[list[object]]:
+    grades = {judgement.stretch.id: judgement.grade for judgement in judge(spans).judgements}
+    stretches = Stretches(span for span in spans if span.kind == "stretch")
+    turns = [span for span in spans if span.kind == "speaker"]
+    for mark in spans:
+        if mark.kind == "mark":
+            stretch = stretches.match(mark.start, mark.end)
+            speaker = speaker_at(recording, turns, (mark.start + mark.end) / 2)
+            row = [file, *_times(mark), mark.label, speaker, mark.type, mark.rater, mark.note, mark.origin, mark.blind]
+            yield [*row, recording.name, stretch is not None, _rounded(grades.get(stretch.id) if stretch else None)]
+
+
+def _judgement_rows(recording: Recording, spans: list[Span]) -> Iterator[list[object]]:
+    """A row for each stretch and each rater who judged it, so that "not judged" is the absence of a row."""
+    turns = [span for span in spans if span.kind == "speaker"]
+    for judgement in judge(spans).judgements:
+        stretch, settled = judgement.stretch, judgement.settlement and judgement.settlement.label
+        place = [recording.name, *_times(stretch), speaker_at(recording, turns, (stretch.start + stretch.end) / 2)]
+        for rater in sorted(judgement.votes):
+            yield [*place, rater, judgement.marked(rater), _rounded(judgement.grade), settled]
+
+
+def _times(span: Span) -> tuple[float, float]:
+    return round(span.start, 6), round(span.end, 6)
+
+
+def _rounded(grade: float | None) -> float | None:
+    return None if grade is None else round(grade, 4)
+
+
+def _relative(file: Path, folder: Path) -> str:
+    """From `folder`, unless the file is on another Windows drive."""
+    folder = folder.resolve()
+    return Path(os.path.relpath(file, folder) if file.anchor == folder.anchor else file).as_posix()

@@ -1,0 +1,128 @@
+"""Raters on their own laptops: a pack of recordings goes out, and one small file of marks comes back."""
+
+import gzip
+import shutil
+import tempfile
+import uuid
+import zipfile
+import zlib
+from itertools import count
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from lingual_al.errors import UserError
+from lingual_al.formats.files import replacing
+from lingual_al.jobs import Runner
+from lingual_al.project import merge_marks
+from lingual_al.project import recordings as store
+from lingual_al.project.database import FORMAT
+from lingual_al.project.folder import DATABASE_FILE, SETTINGS_FILE, Project
+from lingual_al.project.merge_marks import Ledger, MergedMarks
+from lingual_al.project.settings import Settings
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.rater_name import tidy_name
+
+PACK_SUFFIX, REPLY_SUFFIX = ".zip", ".marks"
+_MAX_REPLY_BYTES = 500_000_000  # unpacked: over a million edits
+_LETTER_FILE = "Read me.txt"
+_LETTER = """\
+Recordings for {rater} to judge in Lingual AL.
+
+1. Start Lingual AL, choose "Open a pack", and pick the zip file. If it is already unzipped, open this folder.
+2. Take the listening test on the Raters page, or mark the nuclei on the Annotate page.
+3. On the Raters page choose "Send back", and mail the small file that it writes.
+
+Pack {id}
+"""
+
+
+def send_to_rater(project: Project, rater: str, pack: Path, runner: Runner) -> None:
+    """Zip a new project that has the recordings and stretches. Being new, it holds no trace of anyone's marks."""
+    rater, listed = tidy_name(rater), store.read(project)
+    if not listed:
+        raise UserError("There are no recordings to send. Add some on the Annotate page.")
+    recordings.ensure_stretches(project, listed, runner)
+    sounds = {recording.id: recordings.source(project, recording).path for recording in listed}
+    settings = project.settings
+    sent = Settings(settings.title or project.path.name, settings.synthetic)
+    sent = replace(sent, annotation=replace(settings.annotation, rater=rater))
+    with tempfile.TemporaryDirectory() as folder, replacing(pack) as scratch:
+        with Project.create(folder, sent) as fresh:
+            merge_marks.absorb(fresh, merge_marks.without_marks(merge_marks.ledger(project)))
+            packed = store.read(fresh)
+        with zipfile.ZipFile(scratch, "w", strict_timestamps=False) as archive:  # sound hardly compresses
+            archive.writestr(_LETTER_FILE, _LETTER.format(rater=rater, id=uuid.uuid4()))
+            for name in (SETTINGS_FILE, DATABASE_FILE):
+                archive.write(Path(folder, name), name, zipfile.ZIP_DEFLATED)
+            for recording in runner.track(packed, "Packing recordings"):
+                archive.write(sounds[recording.id], recording.file)
+
+
+def unpack(pack: Path, runner: Runner) -> Path:
+    """The pack's project, in a folder beside it. A pack that was opened before leads back to the work done in it."""
+    try:
+        with zipfile.ZipFile(pack) as archive:
+            letter = archive.read(_LETTER_FILE)
+            for number in count(1):
+                folder = pack.with_name(pack.stem if number == 1 else f"{pack.stem} {number}")
+                if not folder.exists():
+                    _extract(archive, folder, runner)
+                if (folder / _LETTER_FILE).is_file() and (folder / _LETTER_FILE).read_bytes() == letter:
+                    break
+            return folder
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError) as error:
+        raise UserError(f"{pack}: this is not a whole pack from “Send to rater”. Ask for it again.") from error
+
+
+def send_back(project: Project, reply: Path) -> None:
+    """Write every revision, so that the file is complete however many earlier ones were merged or lost."""
+    with replacing(reply) as scratch:
+        scratch.write_bytes(gzip.compress(msgspec.json.encode(merge_marks.ledger(project)), compresslevel=6))
+
+
+def merge_reply(project: Project, reply: Path) -> MergedMarks:
+    try:
+        with gzip.open(reply) as file:
+            data = file.read(_MAX_REPLY_BYTES)
+        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
+            raise UserError(f"{reply}: a newer version of Lingual AL wrote this file. Update the app to merge it.")
+        theirs = msgspec.json.decode(data, type=Ledger)
+    except (gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError) as error:
+        raise UserError(f"{reply}: this is not a whole file from “Send back”. Ask for it again.") from error
+    if not {r.id for r in theirs.recordings} & {r.id for r in store.read(project, removed=True)}:
+        raise UserError(f"{reply}: these marks were made on other recordings than this project's. Nothing was merged.")
+    return merge_marks.absorb(project, theirs)
+
+
+def fetch_recordings(project: Project, other: Project, runner: Runner) -> None:
+    """After a merge, copy in the sound files that only the other copy has."""
+    theirs = {recording.id: recording for recording in store.read(other)}
+    for recording in runner.track(store.read(project), "Copying recordings"):
+        there = theirs.get(recording.id)
+        if there and not recordings.intact(project, recording) and recordings.intact(other, there):
+            recordings.relink(project, recording, other.path / there.file)
+
+
+def describe(merged: MergedMarks) -> str:
+    parts = [f"{merged.edits:,} new edits of marks and stretches"]
+    if merged.recordings:
+        parts.append(f"{merged.recordings:,} new recordings")
+    if merged.clashes:
+        parts.append(f"{merged.clashes:,} edited in two copies at once, to settle on the Raters page")
+    return ", ".join(parts)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def _extract(archive: zipfile.ZipFile, folder: Path, runner: Runner) -> None:
+    scratch = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    try:
+        for member in runner.track(archive.infolist(), "Unpacking"):
+            archive.extract(member, scratch)
+        scratch.rename(folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
