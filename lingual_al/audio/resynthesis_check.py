@@ -11,17 +11,23 @@ from lingual_al.prosody.contours import HIGHEST_CEILING, LOWEST_FLOOR, PitchRang
 
 @dataclass(frozen=True)
 class Quantity:
+    key: str  # in tables and JSON
     name: str
     unit: str
     decimals: int
 
+    def pair(self, intended: float, achieved: float) -> str:
+        texts = ("none found" if np.isnan(value) else f"{value:z.{self.decimals}f}" for value in (intended, achieved))
+        return " → ".join(texts)
 
-PEAK_TIME = Quantity("peak time", "ms", 0)
-PEAK_HEIGHT = Quantity("peak height", "st", 1)
-FINAL_F0 = Quantity("final f0", "st", 1)
-DURATION = Quantity("duration", "ms", 0)
-H1_H2 = Quantity("H1–H2 gain", "dB", 1)
-LEVEL = Quantity("level", "dB", 1)
+
+PEAK_TIME = Quantity("peak_time_ms", "Peak time", "ms", 0)
+PEAK_HEIGHT = Quantity("peak_height_st", "Peak height", "st", 1)
+FINAL_F0 = Quantity("final_f0_st", "Final f0", "st", 1)
+DURATION = Quantity("duration_ms", "Duration", "ms", 0)
+H1_H2 = Quantity("h1_h2_gain_db", "H1–H2 gain", "dB", 1)
+LEVEL = Quantity("level_db", "Level", "dB", 1)
+QUANTITIES = (PEAK_TIME, PEAK_HEIGHT, FINAL_F0, DURATION, H1_H2, LEVEL)
 
 
 @dataclass(frozen=True)

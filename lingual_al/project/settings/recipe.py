@@ -8,6 +8,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from lingual_al.errors import UserError
+from lingual_al.formats.tables import column_name
+from lingual_al.project.stimuli import OWN_COLUMNS
 
 MAX_STEPS = 21
 
@@ -26,7 +28,8 @@ class Steps(Struct, frozen=True, forbid_unknown_fields=True):
         """The cue's value by level."""
         size = (self.last - self.first) / max(self.steps - 1, 1)
         values = [round(self.first + size * step, 2) + 0.0 for step in range(self.steps)]  # + 0.0 turns -0 into 0
-        return dict(zip(self.levels or [f"{value:g}" for value in values], values, strict=True))
+        names = [level.strip() for level in self.levels] or [f"{value:g}" for value in values]
+        return dict(zip(names, values, strict=True))
 
 
 @dataclass(frozen=True)
@@ -101,14 +104,14 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
             if name not in CUES:
                 raise UserError(f"“{name}” is not a cue. The cues are {', '.join(CUES)}.")
             _check(CUES[name], steps)
-        names = [(steps.factor or cue).strip().casefold() for cue, steps in self.cues.items()]
-        if len(set(names)) < len(names):
-            raise UserError("Two cues have the same factor name. Rename one of them.")
+        if len(set(self.factors.values()) - set(OWN_COLUMNS)) < len(self.factors):
+            raise UserError(f"Give each factor a name of its own, other than {', '.join(OWN_COLUMNS)}.")
 
     @property
     def factors(self) -> dict[str, str]:
         """The cues that vary, each with its factor's name, in the order of CUES."""
-        return {cue: steps.factor or cue for cue in CUES if (steps := self.cues.get(cue)) and steps.steps > 1}
+        varying = [cue for cue in CUES if cue in self.cues and self.cues[cue].steps > 1]
+        return {cue: column_name(self.cues[cue].factor) or cue for cue in varying}
 
     @property
     def count(self) -> int:

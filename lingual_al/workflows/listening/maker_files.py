@@ -1,10 +1,12 @@
 """Make every version of some marked recordings into a folder, and measure the files."""
 
+import hashlib
 import io
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import soundfile
 
@@ -17,7 +19,6 @@ from lingual_al.jobs import Runner
 from lingual_al.project.settings.recipe import Recipe
 from lingual_al.prosody.contours import WIDE_RANGE, PitchRange, measure, pitch_range_of
 
-LONGEST_S = 30.0
 CEILING_DB = -1.0  # no sample comes closer to full scale
 _CHUNK_S = 60.0  # of sound for each job: enough to repay analysing the recording, and quick to cancel
 
@@ -28,6 +29,11 @@ class Original:
     source: reading.Source
     landmarks: Landmarks
     pitch_range: PitchRange | None = None  # None finds it
+
+    def fingerprint(self, recipe: Recipe) -> str:
+        """Differs when the recipe, the marks or the choice of sound do."""
+        inputs = [recipe, self.item, self.landmarks, self.pitch_range, self.source.track, self.source.channel]
+        return "r" + hashlib.sha256(msgspec.json.encode(inputs, order="sorted")).hexdigest()[:10]
 
 
 @dataclass(frozen=True)
