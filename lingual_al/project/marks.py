@@ -95,7 +95,7 @@ def clashes(project: Project, recording: str | None = None) -> list[list[Version
 
 def order_made(project: Project) -> dict[str, int]:
     """A rank for each span, by id. It orders the spans of one rater, who works in one copy at a time."""
-    return {span: rank for span, rank in project.query("SELECT span, min(rowid) FROM revisions GROUP BY span")}
+    return dict(map(tuple, project.query("SELECT span, min(rowid) FROM revisions GROUP BY span")))
 
 
 def apply(project: Project, change: Change) -> Change:

@@ -1,38 +1,25 @@
 """Disputes: stretches that the raters judged differently, and spans that were edited in two copies at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
+from lingual_al.audio import reading
 from lingual_al.figures.report import Table
 from lingual_al.project import marks
 from lingual_al.project import recordings as store
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span, Version
 from lingual_al.project.recordings import Recording
+from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.agreement import Agreement, agreement_of, progress_table
 from lingual_al.workflows.annotation.judgements import SETTLED, Judgement, Sheet, judge_each, raters, sheets
 
+_LEAD_IN_S, _LEAD_OUT_S = 3.0, 0.2
 _WORDS = {NUCLEUS: "Nucleus", BACKGROUND: "Background"}
 _KINDS = {"judged": "judged span", "speaker": "speaker's turn", "left_out": "left-out span", "repair": "f0 repair"}
-
-
-class Dispute(NamedTuple):
-    recording: Recording
-    judgement: Judgement
-
-    @property
-    def span(self) -> Span:
-        return self.judgement.stretch
-
-
-class Clash(NamedTuple):
-    recording: Recording
-    versions: list[Version]
-
-    @property
-    def span(self) -> Span:
-        return self.versions[0].span
 
 
 class Overview(NamedTuple):
@@ -42,55 +29,73 @@ class Overview(NamedTuple):
     raters: list[str]
     progress: Table
     agreement: Agreement
-    disputes: list[Dispute]
+    disputes: list[Judgement]
     dispute_table: Table
-    choices: list[tuple[Clash, Version]]
+    choices: list[Version]  # every version of every span that was edited in two copies
     choice_table: Table
 
     @property
     def unsettled(self) -> int:
-        return sum(dispute.judgement.settlement is None for dispute in self.disputes)
+        return sum(dispute.settlement is None for dispute in self.disputes)
+
+    @property
+    def clashes(self) -> int:
+        return len({version.span.id for version in self.choices})
+
+    @property
+    def summary(self) -> str:
+        if not self.disputes and not self.choices:
+            return "None. A stretch is disputed when some who judged it marked a nucleus and others did not."
+        text = (
+            f"Stretches that the raters judged differently: {len(self.disputes):,}, with {self.unsettled:,} to settle."
+        )
+        return f"{text} Edited in two copies at once: {self.clashes:,}." if self.choices else text
 
 
 def overview(project: Project) -> Overview:
-    listed, standing = {recording.id: recording for recording in store.read(project)}, marks.read(project)
-    judged = judge_each(standing)
-    disputes = [
-        Dispute(recording, judgement)
-        for recording in listed.values()
-        if recording.id in judged
-        for judgement in judged[recording.id].judgements
-        if judgement.split or judgement.settlement
-    ]
-    clashes = [Clash(listed[versions[0].span.recording], versions) for versions in marks.clashes(project)]
-    clashes.sort(key=lambda clash: (clash.recording.name, clash.span.start))
-    choices = [(clash, version) for clash in clashes for version in clash.versions]
+    listed, standing = store.read(project), marks.read(project)
+    names, judged = {recording.id: recording.name for recording in listed}, judge_each(standing)
+    in_order = (judgement for id_ in names if id_ in judged for judgement in judged[id_].judgements)
+    disputes = [judgement for judgement in in_order if judgement.split or judgement.settlement]
+    clashes = sorted(marks.clashes(project), key=lambda clash: (names[clash[0].span.recording], clash[0].span.start))
+    dispute_rows = [[names[dispute.stretch.recording], *_dispute_row(dispute)] for dispute in disputes]
+    choice_rows = [[names[v.span.recording], _what(clash[0].span), _outcome(v)] for clash in clashes for v in clash]
     header = ["Recording", "Ends at (s)", "Marked by", "Not marked by", "Grade", "Settled as"]
     return Overview(
-        list(listed.values()),
+        listed,
         raters(standing),
         progress_table(project, standing, judged),
         agreement_of(project, standing),
         disputes,
-        Table("Disputed stretches", header, [_dispute_row(dispute) for dispute in disputes]),
-        choices,
-        Table("Edited in two copies", ["Recording", "What", "Version"], [_choice_row(*choice) for choice in choices]),
+        Table("Disputed stretches", header, dispute_rows),
+        [version for clash in clashes for version in clash],
+        Table("Edited in two copies", ["Recording", "What", "Version"], choice_rows),
     )
+
+
+def places(shown: Overview) -> set[tuple[str, float, float]]:
+    """Where the lists give raters' marks away: recording, start and end."""
+    spans = [dispute.stretch for dispute in shown.disputes] + [v.span for v in shown.choices if v.span.kind == "mark"]
+    return {(span.recording, span.start, span.end) for span in spans}
 
 
 def show_to(project: Project, rater: str, shown: Overview) -> None:
     """Record that a rater has seen the lists, and so is no longer blind at those places."""
-    places = [dispute.span for dispute in shown.disputes]
-    places += [clash.span for clash, _ in shown.choices if clash.span.kind == "mark"]
-    marks.add_once(project, (Span("seen", place.recording, place.start, place.end, rater=rater) for place in places))
+    marks.add_once(project, (Span("seen", *place, rater=rater) for place in places(shown)))
 
 
-def settle(project: Project, dispute: Dispute, label: str | None, by: str) -> Change:
+def excerpt(project: Project, span: Span) -> tuple[np.ndarray, int]:
+    """The samples and rate of a span's ending, with the speech that leads up to it."""
+    sound = recordings.source(project, store.get(project, span.recording))
+    return reading.read(sound, span.end - _LEAD_IN_S, span.end + _LEAD_OUT_S)
+
+
+def settle(project: Project, dispute: Judgement, label: str | None, by: str) -> Change:
     """Decide a stretch, or with None open it again, and return what undoes that. The raters' own marks stay.
 
     Settling means talking the marks over, so whatever has been judged by now is fixed as far as agreement goes.
     """
-    stretch, earlier = dispute.span, dispute.judgement.settlement
+    stretch, earlier = dispute.stretch, dispute.settlement
     # One id for each stretch, so that two copies that settle it differently clash.
     decision = Span("mark", stretch.recording, stretch.start, stretch.end, label or NUCLEUS, SETTLED)
     decision = decision.edited(
@@ -119,21 +124,20 @@ def _judged_runs(sheet: Sheet) -> Iterator[Span]:
                 yield Span("seen", run[0].recording, run[0].start, run[-1].end, rater=rater)
 
 
-def _dispute_row(dispute: Dispute) -> Sequence[str]:
-    judgement = dispute.judgement
+def _dispute_row(judgement: Judgement) -> list[str]:
     sides = [", ".join(sorted(r for r in judgement.votes if judgement.marked(r) is side)) for side in (True, False)]
     grade = "" if judgement.grade is None else f"{judgement.grade:.2f}"
     settled = _WORDS[judgement.settlement.label] if judgement.settlement else ""
-    return [dispute.recording.name, f"{dispute.span.end:.2f}", *sides, grade, settled]
+    return [f"{judgement.stretch.end:.2f}", *sides, grade, settled]
 
 
-def _choice_row(clash: Clash, version: Version) -> Sequence[str]:
+def _what(span: Span) -> str:
+    kind = "settlement" if span.rater == SETTLED else _KINDS.get(span.kind, span.kind)
+    owner = f" of {span.rater}" if span.rater not in ("", SETTLED) else ""
+    return f"{kind}{owner} near {span.end:.0f} s"
+
+
+def _outcome(version: Version) -> str:
     span = version.span
-    what = f"{_KINDS.get(span.kind, span.kind)} near {clash.span.end:.0f} s" + (f", {span.rater}" if span.rater else "")
-    details = [
-        f"{span.start:.2f} to {span.end:.2f} s",
-        _WORDS.get(span.label, span.label).lower(),
-        span.type,
-        span.note,
-    ]
-    return [clash.recording.name, what, "deleted" if version.deleted else ", ".join(filter(None, details))]
+    details = [f"{span.start:.2f} to {span.end:.2f} s", _WORDS.get(span.label, span.label), span.type, span.note]
+    return "deleted" if version.deleted else ", ".join(filter(None, details))

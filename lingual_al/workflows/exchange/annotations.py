@@ -40,10 +40,12 @@ class TierGroup(NamedTuple):
     name: str
     folder: str
     tiers: list[ImportedTier]
+    labels: Counter[str]
 
     @property
-    def labels(self) -> Counter[str]:
-        return Counter(entry.label.strip() for imported in self.tiers for entry in imported.tier.annotations)
+    def title(self) -> str:
+        recordings = len({tier.recording for tier in self.tiers})
+        return f"{self.name} (from the folder {self.folder}; recordings: {recordings:,})"
 
     @property
     def has_background(self) -> bool:
@@ -88,7 +90,7 @@ def tier_groups(tiers: Iterable[ImportedTier]) -> list[TierGroup]:
     groups = defaultdict(list)
     for imported in tiers:
         groups[_OVERFLOW.sub("", imported.tier.name), imported.source.rpartition("/")[0]].append(imported)
-    return [TierGroup(name, folder, own) for (name, folder), own in groups.items()]
+    return [_group(name, folder, own) for (name, folder), own in groups.items()]
 
 
 def unmapped_tiers(project: Project) -> list[ImportedTier]:
@@ -101,7 +103,7 @@ def tiers_named(tiers: Sequence[ImportedTier], name: str) -> TierGroup:
     if not chosen:
         names = ", ".join(dict.fromkeys(group.name for group in groups)) or "none"
         raise UserError(f"There is no tier named “{name}”. The tiers in these files are: {' '.join(names.split())}.")
-    return TierGroup(name, "", chosen)
+    return _group(name, "", chosen)
 
 
 def map_tiers(
@@ -110,10 +112,10 @@ def map_tiers(
     rater: str,
     runner: Runner,
     *,
-    labels: Collection[str] | None = None,
+    ignored: Collection[str] = (),
     judged_all: bool | None = None,
 ) -> int:
-    """Make a rater's marks of the entries with these `labels` (all by default), and return how many were new.
+    """Make a rater's marks of the entries whose labels are not `ignored`, and return how many were new.
 
     With `judged_all`, every other stretch that the tier spans counts as judged and not marked. That is the default,
     unless the tier names its background itself.
@@ -127,7 +129,7 @@ def map_tiers(
         recording = involved[imported.recording]
         stretches = Stretches(marks.read(project, recording.id, "stretch"))
         for entry in imported.tier.annotations:
-            if labels is None or entry.label.strip() in labels:
+            if entry.label.strip() not in ignored:
                 start, end = _times(entry, stretches, recording, imported)
                 label, type_, note = _read_label(entry.label.strip(), types)
                 spans.append(Span("mark", recording.id, start, end, label, rater, type_, note, "import"))
@@ -154,6 +156,10 @@ def add_marks(project: Project, spans: Sequence[Span]) -> int:
 def written_label(mark: Span) -> str:
     """A mark as one text, such as `ant (two-syllable): late rise`. Mapping a tier reads it back."""
     return mark.label + (f" ({mark.type})" if mark.type else "") + (f": {mark.note}" if mark.note else "")
+
+
+def _group(name: str, folder: str, tiers: list[ImportedTier]) -> TierGroup:
+    return TierGroup(name, folder, tiers, Counter(e.label.strip() for each in tiers for e in each.tier.annotations))
 
 
 def _read_label(text: str, types: Sequence[str]) -> tuple[str, str, str]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
@@ -21,7 +21,7 @@ from lingual_al.workflows.exchange.annotations import add_marks
 
 
 def import_segments(project: Project, table: Path, runner: Runner) -> int:
-    """Import every row or none, and return how many marks were new. Without a rater column, the table's name stands in."""
+    """Import every row or none, and return how many marks were new. The rater's name defaults to the table's."""
     segments = read_segments(table)
     by_file = _recordings_of(project, segments, runner)
     by_recording = defaultdict(list)
@@ -54,7 +54,7 @@ def import_segments(project: Project, table: Path, runner: Runner) -> int:
 def _mark(segment: Segment, place: tuple[str, float, float], default_rater: str) -> Span:
     """Our own marks.csv also says how each mark was made, which decides what it may count for."""
     row = segment.row
-    origin = next((name for name in get_args(Origin) if name == row.get("origin")), "import")
+    origin: Any = next((name for name in get_args(Origin) if name == row.get("origin")), "import")
     rater = SETTLED if origin == "adjudication" else tidy_name(segment.rater or default_rater)
     blind = row.get("blind", "").casefold() not in ("false", "faux", "falsch", "0", "no")
     return Span("mark", *place, segment.label, rater, segment.type, row.get("note", ""), origin, blind)

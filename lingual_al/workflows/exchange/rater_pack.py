@@ -1,6 +1,7 @@
 """Raters on their own laptops: a pack of recordings goes out, and one small file of marks comes back."""
 
 import gzip
+import re
 import shutil
 import tempfile
 import uuid
@@ -22,7 +23,7 @@ from lingual_al.project.folder import DATABASE_FILE, SETTINGS_FILE, Project
 from lingual_al.project.merge_marks import Ledger, MergedMarks
 from lingual_al.project.settings import Settings
 from lingual_al.workflows.annotation import recordings
-from lingual_al.workflows.annotation.rater_name import tidy_name
+from lingual_al.workflows.annotation.rater_name import current_rater, tidy_name
 
 PACK_SUFFIX, REPLY_SUFFIX = ".zip", ".marks"
 _MAX_REPLY_BYTES = 500_000_000  # unpacked: over a million edits
@@ -36,6 +37,16 @@ Recordings for {rater} to judge in Lingual AL.
 
 Pack {id}
 """
+
+
+def suggested_pack(project: Project, rater: str) -> Path:
+    return _beside(project, f"{project.path.name} for {rater}{PACK_SUFFIX}")
+
+
+def suggested_reply(project: Project) -> Path:
+    return _beside(
+        project, f"{project.settings.title or project.path.name} from {current_rater(project)}{REPLY_SUFFIX}"
+    )
 
 
 def send_to_rater(project: Project, rater: str, pack: Path, runner: Runner) -> None:
@@ -106,16 +117,20 @@ def fetch_recordings(project: Project, other: Project, runner: Runner) -> None:
 
 
 def describe(merged: MergedMarks) -> str:
-    parts = [f"{merged.edits:,} new edits of marks and stretches"]
+    parts = [f"new edits of marks and stretches: {merged.edits:,}"]
     if merged.recordings:
-        parts.append(f"{merged.recordings:,} new recordings")
+        parts.append(f"new recordings: {merged.recordings:,}")
     if merged.clashes:
-        parts.append(f"{merged.clashes:,} edited in two copies at once, to settle on the Raters page")
-    return ", ".join(parts)
+        parts.append(f"edited in two copies at once, to settle on the Raters page: {merged.clashes:,}")
+    return "; ".join(parts)
 
 
 class _Versioned(msgspec.Struct):
     format: int
+
+
+def _beside(project: Project, name: str) -> Path:
+    return project.path.with_name(re.sub(r'[<>:"/\\|?*]', "_", name))
 
 
 def _extract(archive: zipfile.ZipFile, folder: Path, runner: Runner) -> None:

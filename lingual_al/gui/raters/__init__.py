@@ -1,0 +1,1 @@
+"""Several interpreters: their progress, the listening test, agreement and disputes."""

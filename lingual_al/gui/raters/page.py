@@ -1,0 +1,221 @@
+"""The Raters page."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QInputDialog, QStackedWidget
+
+from lingual_al.errors import UserError
+from lingual_al.gui.actions import Action
+from lingual_al.gui.devices import output_action
+from lingual_al.gui.page import Context, Page
+from lingual_al.gui.raters.disputes import DisputesPanel
+from lingual_al.gui.raters.listening import ListeningDialog
+from lingual_al.gui.raters.tiers import TierDialog
+from lingual_al.gui.widgets import (
+    TableView,
+    button,
+    choose_file,
+    choose_files,
+    choose_new_file,
+    column,
+    empty_view,
+    holder,
+    label,
+    row,
+    tell,
+)
+from lingual_al.jobs import Runner
+from lingual_al.project.recordings import Recording
+from lingual_al.workflows.annotation.agreement import METHOD
+from lingual_al.workflows.annotation.agreement_disputes import Overview, overview
+from lingual_al.workflows.annotation.listening_test import still_to_hear
+from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater, tidy_name
+from lingual_al.workflows.exchange import annotations, rater_pack
+from lingual_al.workflows.exchange.annotations import TierGroup
+from lingual_al.workflows.exchange.rater_pack import PACK_SUFFIX, REPLY_SUFFIX
+
+_REPLIES = f"Marks sent back (*{REPLY_SUFFIX})"
+_PACKS = f"Packs of recordings (*{PACK_SUFFIX})"
+
+
+class RatersPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.name.setAccessibleName("Your name")
+        self.name.setCompleter(None)  # type: ignore[arg-type]  # it would turn Ann into Anna
+        self.name.setMinimumWidth(200)
+        self.name.textActivated.connect(self._rename)
+        if editor := self.name.lineEdit():
+            editor.editingFinished.connect(self._rename)
+        self.progress, self.pairs = TableView("Raters and their progress"), TableView("Agreement of each pair")
+        self.progress_note, self.alpha = label(role="hint"), label()
+        self.disputes = DisputesPanel(context, self.refresh)
+
+        sent = bool(context.project.settings.annotation.rater)
+        exchange = [
+            button("Send to rater…", self._ask_rater),
+            button("Merge returned marks…", self._merge),
+            button("Import TextGrid or ELAN…", self._import),
+            button("Tier to marks…", self._choose_tier),
+        ]
+        commands = row(
+            button("Listening test…", self._listen, primary=True),
+            button("Send back…", self._send_back),
+            None,
+            *([] if sent else exchange),
+        )
+        cards = row(
+            (holder(column(label("Progress", "heading"), (self.progress, 1), self.progress_note), card=True), 1),
+            (
+                holder(
+                    column(label("Agreement", "heading"), self.alpha, (self.pairs, 1), label(METHOD, "hint")), card=True
+                ),
+                1,
+            ),
+        )
+        heading = row(label("Raters", "title"), None, label("You are judging as", wrap=False), self.name)
+        self._views = QStackedWidget()
+        self._views.addWidget(holder(column(heading, commands, (cards, 4), (self.disputes, 5))))
+        self._views.addWidget(
+            empty_view(
+                "No recordings to judge yet",
+                "Add recordings on the Annotate page. If someone sent you recordings to judge, open their pack.",
+                button("Go to Annotate", lambda: context.go("prosody"), primary=True),
+                button("Open a pack…", self._open_pack),
+            )
+        )
+        layout = column(self._views)
+        layout.setContentsMargins(4, 0, 4, 0)
+        self.setLayout(layout)
+
+    def action_table(self) -> list[Action]:
+        return [
+            Action("Raters", "Listening test…", self._listen, ["Ctrl+L"]),
+            Action("Raters", "Send to rater…", self._ask_rater),
+            Action("Raters", "Open a pack…", self._open_pack),
+            Action("Raters", "Send back…", self._send_back),
+            Action("Raters", "Merge returned marks…", self._merge),
+            Action("Raters", "Import TextGrid or ELAN…", self._import),
+            Action("Raters", "Tier to marks…", self._choose_tier),
+            output_action("Raters", self.context, self),
+            *self.disputes.action_table(),
+        ]
+
+    def refresh(self) -> None:
+        self.name.setEditText(current_rater(self.context.project))
+        self.context.tasks.start("", lambda _: overview(self.context.project), self._show, key="raters")
+
+    def leave(self) -> None:
+        self.context.player.stop()
+
+    def _show(self, shown: Overview) -> None:
+        self._views.setCurrentIndex(0 if shown.recordings else 1)
+        typed = self.name.currentText()
+        self.name.clear()
+        self.name.addItems(shown.raters)
+        self.name.setEditText(typed)
+        self.progress.show_rows(shown.progress.header, shown.progress.rows)
+        advice = "No one has judged yet. Take the listening test, or mark nuclei on the Annotate page."
+        self.progress_note.setText(shown.progress.note if shown.raters else advice)
+        self.alpha.setText(shown.agreement.summary)
+        self.pairs.show_rows(shown.agreement.table.header, shown.agreement.table.rows)
+        self.disputes.show_overview(shown)
+
+    def _rename(self) -> None:
+        project, typed = self.context.project, self.name.currentText()
+        if typed.strip() and typed != current_rater(project):
+            set_current_rater(project, typed)
+        self.name.setEditText(current_rater(project))
+        self.disputes.cover_if_new_rater()
+
+    def _listen(self) -> None:
+        self._rename()
+        project = self.context.project
+        rater = current_rater(project)
+
+        def show(waiting: list[Recording]) -> None:
+            if not waiting:
+                tell(self, f"{rater} has judged every stretch. To hear them as someone else, change the name first.")
+                return
+            dialog = ListeningDialog(self.context, rater, waiting, self)
+            dialog.finished.connect(self.refresh)
+            dialog.open()
+
+        self.context.tasks.start("", lambda _: still_to_hear(project, rater), show, key="listening test")
+
+    def _ask_rater(self) -> None:
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Send to rater")
+        dialog.setLabelText("The pack holds the recordings and stretches, and no one’s marks.\n\nThe rater’s name:")
+        dialog.textValueSelected.connect(self._send)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _send(self, name: str) -> None:
+        project, rater = self.context.project, tidy_name(name)
+        if pack := choose_new_file(self, "Save the pack", rater_pack.suggested_pack(project, rater), _PACKS):
+            self.context.tasks.start(
+                "Packing recordings",
+                lambda runner: rater_pack.send_to_rater(project, rater, pack, runner),
+                lambda _: tell(self, f"Give {pack} to {rater}, who opens it in Lingual AL with “Open a pack”."),
+            )
+
+    def _open_pack(self) -> None:
+        if pack := choose_file(self, "Open a pack", _PACKS):
+            opened = self.context.project_wanted.emit
+            self.context.tasks.start("Unpacking", lambda runner: rater_pack.unpack(pack, runner), opened)
+
+    def _send_back(self) -> None:
+        project = self.context.project
+        if reply := choose_new_file(self, "Save your marks", rater_pack.suggested_reply(project), _REPLIES):
+            self.context.tasks.start(
+                "Writing your marks",
+                lambda _: rater_pack.send_back(project, reply),
+                lambda _: tell(self, f"Mail {reply} to the researcher. You can go on, and send a newer file later."),
+            )
+
+    def _merge(self) -> None:
+        def merge(replies: list[Path], runner: Runner) -> str:
+            lines = []
+            for reply in runner.track(replies, "Merging"):
+                try:
+                    merged = rater_pack.merge_reply(self.context.project, reply)
+                    lines.append(f"{reply.name}: {rater_pack.describe(merged)}.")
+                except UserError as problem:
+                    lines.append(str(problem))
+            return "\n".join(lines)
+
+        if replies := choose_files(self, "Merge returned marks", _REPLIES):
+            self.context.tasks.start("Merging", lambda runner: merge(replies, runner), self._report)
+
+    def _import(self) -> None:
+        def work(paths: list[Path], runner: Runner) -> tuple[list[TierGroup], list[str]]:
+            imported = annotations.import_annotations(self.context.project, paths, runner)
+            return annotations.tier_groups(imported.tiers), imported.problems
+
+        def done(found: tuple[list[TierGroup], list[str]]) -> None:
+            groups, problems = found
+            self.refresh()
+            if groups:
+                self._offer(groups)
+            if problems:
+                tell(self, "\n".join(problems[:12]), problem=True)
+
+        if paths := choose_files(self, "Import annotations", "TextGrid and ELAN files (*.TextGrid *.eaf)"):
+            self.context.tasks.start("Importing", lambda runner: work(paths, runner), done)
+
+    def _choose_tier(self) -> None:
+        project = self.context.project
+        self.context.tasks.start(
+            "", lambda _: annotations.tier_groups(annotations.unmapped_tiers(project)), self._offer
+        )
+
+    def _offer(self, groups: list[TierGroup]) -> None:
+        if not groups:
+            raise UserError("There is no imported tier to make marks of. Import a TextGrid or an ELAN file first.")
+        TierDialog(self.context, groups, self._report, self).open()
+
+    def _report(self, text: str) -> None:
+        self.refresh()
+        tell(self, text)
