@@ -30,7 +30,7 @@ def import_sounds(project: Project, paths: Sequence[Path], runner: Runner) -> st
 
 def import_table(project: Project, table: Path, runner: Runner) -> str:
     """Add the sounds that a stimulus table lists. Returns what to tell the user."""
-    stimuli = draft_from_table(table).stimuli()
+    stimuli = draft_from_table(table, complete=True).stimuli()
     try:
         return add_stimuli(project, stimuli, runner)
     except UserError as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -18,7 +19,11 @@ MAX_SECONDS = 300
 @dataclass(frozen=True)
 class Fault:
     message: str  # names the file
-    playable: bool = False
+    kind: Literal["missing", "unusable", "clipped"] = "unusable"
+
+    @property
+    def playable(self) -> bool:
+        return self.kind == "clipped"
 
 
 def find_faults(folder: Path, files: Iterable[str], runner: Runner) -> dict[str, Fault]:
@@ -27,7 +32,7 @@ def find_faults(folder: Path, files: Iterable[str], runner: Runner) -> dict[str,
     for file in runner.track(dict.fromkeys(files), "Checking the sounds"):
         path = folder / file
         if not path.is_file():
-            faults[file] = Fault(f"{file}: the file is missing.")
+            faults[file] = Fault(f"{file}: the file is missing.", "missing")
         elif fault := _fault(path, path.stat().st_size, path.stat().st_mtime_ns):
             faults[file] = fault
     return faults
@@ -46,5 +51,5 @@ def _fault(path: Path, _size: int, _modified: int) -> Fault | None:
     flat = (middle == samples[:-2]) & (middle == samples[2:])
     clipped = np.flatnonzero((np.abs(middle) > np.where(flat, np.float32(0.99), np.float32(1))).any(axis=1))
     if len(clipped):
-        return Fault(f"{path.name}: the sound is clipped, first at {clipped[0] / rate:.2f} s.", playable=True)
+        return Fault(f"{path.name}: the sound is clipped, first at {clipped[0] / rate:.2f} s.", "clipped")
     return None

@@ -1,6 +1,7 @@
 """A stimulus table that the researcher can still change, before it becomes the project's."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from os.path import commonpath
 from pathlib import Path
@@ -9,7 +10,7 @@ from lingual_al.audio.reading import sound_files
 from lingual_al.errors import UserError
 from lingual_al.formats.tables import column_name, read_table
 from lingual_al.project.stimuli import MAX_STIMULI, OWN_COLUMNS, ROLES, Stimulus, factors_of, parse_stimuli
-from lingual_al.workflows.listening.stimuli_names import propose_columns
+from lingual_al.workflows.listening.stimuli_names import continue_columns, propose_columns
 
 USES = ("factor", "item", "ignore")
 
@@ -34,11 +35,16 @@ class Draft:
         columns += [Column(name, name, [getattr(s, name) for s in stimuli]) for name in ("role", "expected", "text")]
         return cls(folder, [stimulus.file for stimulus in stimuli], columns)
 
-    def remove(self, rows: Sequence[int]) -> None:
-        for row in sorted(rows, reverse=True):
-            del self.files[row]
-            for column in self.columns:
-                del column.values[row]
+    def remove(self, rows: Collection[int]) -> None:
+        self._keep([row for row in range(len(self.files)) if row not in rows])
+
+    def sort(self, values: Sequence[str]) -> None:
+        self._keep(sorted(range(len(self.files)), key=values.__getitem__))
+
+    def _keep(self, rows: list[int]) -> None:
+        self.files = [self.files[row] for row in rows]
+        for column in self.columns:
+            column.values = [column.values[row] for row in rows]
 
     def add_factor(self) -> None:
         at = sum(column.use in USES for column in self.columns)
@@ -69,22 +75,15 @@ class Draft:
 
 
 def draft_from_sounds(paths: Sequence[Path], known: Sequence[Stimulus] = ()) -> Draft:
-    """Sounds and folders of sounds, with factors, items and roles proposed from their names.
-
-    A proposed factor takes the name of the factor among the `known` stimuli that it shares levels with.
-    """
+    """Sounds and folders of sounds, with factors, items and roles proposed from their names and the `known`."""
     files = [path.absolute() for path in sound_files(paths)]
     if len(files) > MAX_STIMULI:
         raise UserError(f"{paths[0]}: more than the limit of {MAX_STIMULI:,} stimuli.")
     folder = Path(commonpath([file.parent for file in files]))
     names = [file.relative_to(folder) for file in files]
-    columns = propose_columns(names)
+    composed = [Path(unicodedata.normalize("NFC", str(name))) for name in names]
+    columns = continue_columns(known, composed) or propose_columns(composed)
     items, roles = columns.pop("item"), columns.pop("role")
-    levels = {factor: {s.levels[factor] for s in known if factor in s.levels} for factor in factors_of(known)}
-    for name in [name for name in columns if name not in levels]:
-        alike = [factor for factor in levels if factor not in columns and levels[factor] & set(columns[name])]
-        if len(alike) == 1:
-            columns = {alike[0] if key == name else key: values for key, values in columns.items()}
     rows = [
         Stimulus(name.as_posix(), items[i], {factor: values[i] for factor, values in columns.items()}, role=roles[i])
         for i, name in enumerate(names)
@@ -92,11 +91,17 @@ def draft_from_sounds(paths: Sequence[Path], known: Sequence[Stimulus] = ()) -> 
     return Draft.of(folder, rows)
 
 
-def draft_from_table(path: Path) -> Draft:
+def draft_from_table(path: Path, *, complete: bool = False) -> Draft:
+    """With `complete`, a row that lacks its sound or a level is refused, instead of being left to the researcher."""
     table = read_table(path.absolute(), ["file"])
     folder = table.path.parent
-    draft = Draft.of(folder, parse_stimuli(table))
-    for index, row in enumerate(table.rows):
+    stimuli = parse_stimuli(table)
+    draft, factors = Draft.of(folder, stimuli), factors_of([s for s in stimuli if s.role == "test"])
+    for index, (row, stimulus) in enumerate(zip(table.rows, stimuli, strict=True)):
         file = row.path("file")
+        if complete and stimulus.role != "unused" and not file.is_file():
+            raise row.error(f"there is no file {stimulus.file}. Paths start from the table's folder.")
+        if complete and stimulus.role == "test" and (empty := [name for name in factors if not row[name]]):
+            raise row.error(f"{empty[0]} is empty. Fill it in, or remove the column if it is not a factor.")
         draft.files[index] = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
     return draft

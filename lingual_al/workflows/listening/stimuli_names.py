@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from lingual_al.formats.tables import column_name
-from lingual_al.project.stimuli import OWN_COLUMNS
+from lingual_al.project.stimuli import OWN_COLUMNS, Stimulus, factors_of
 
 _ROLE = re.compile(r"(?<![a-z])(practice|filler|catch)s?(?![a-z])")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -29,6 +29,24 @@ def propose_columns(files: Sequence[PurePath]) -> dict[str, list[str]]:
         by_file = dict(zip(fitting, values, strict=True))
         columns[name] = [by_file.get(i, file.stem if name == "item" else "") for i, file in enumerate(files)]
     return columns | {"role": roles}
+
+
+def continue_columns(known: Sequence[Stimulus], files: Sequence[PurePath]) -> dict[str, list[str]] | None:
+    """As `propose_columns`, in the terms of `known` stimuli; None unless the files are named as those are."""
+    tests = [stimulus for stimulus in known if stimulus.role == "test"]
+    parts = propose_columns([*(PurePath(*PurePath(s.file).parts[1:]) for s in tests), *files])
+    columns = {"role": parts.pop("role")[len(tests) :]}
+    meanings = {"item": [s.item for s in tests]} | {f: [s.levels.get(f, "") for s in tests] for f in factors_of(tests)}
+    for name, meant in meanings.items():
+        for part, values in parts.items():
+            pairs = set(zip(values, meant, strict=False))
+            if len(pairs) == len(dict(pairs)) == len(set(meant)):  # this part of the name tells exactly this
+                meaning = dict(pairs)
+                columns[name] = [meaning.get(value, value) for value in parts.pop(part)[len(tests) :]]
+                break
+        else:
+            return None
+    return columns if tests and not parts else None
 
 
 def _aligned(files: list[PurePath]) -> list[list[str]]:
@@ -65,13 +83,14 @@ def _distinct(columns: list[list[str]]) -> list[list[str]]:
 
 def _named(columns: list[list[str]]) -> dict[str, list[str]]:
     split = [_split_name(column) for column in columns]
-    # Items are words, or numbers that come first; a later number is more often the step of a continuum.
-    maybe_items = [
-        index
-        for index, (name, values) in enumerate(split)
-        if name in _ITEM_WORDS
-        or (not name and len(set(values)) > 2 and not (index and all(map(_NUMBER.fullmatch, values))))
-    ]
+    numeric = [all(map(_NUMBER.fullmatch, values)) for _, values in split]
+    many = [index for index, (name, values) in enumerate(split) if not name and len(set(values)) > 2]
+    # Numbers are more often the steps of a continuum than items, above all at the end of a name.
+    maybe_items = (
+        [index for index, (name, _) in enumerate(split) if name in _ITEM_WORDS]
+        or [index for index in many if not numeric[index]]
+        or [index for index in many if not all(numeric[index:])]
+    )
     item = max(maybe_items, key=lambda index: len(set(columns[index])), default=None) if len(columns) > 1 else None
     named: dict[str, list[str]] = {}
     for index, (name, values) in enumerate(split):

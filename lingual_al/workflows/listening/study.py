@@ -120,7 +120,7 @@ def save_listening(project: Project, settings: ListeningSettings) -> None:
 
 
 def check_ready(project: Project, study: Study) -> None:
-    """Refuse to run people on sounds that are missing or unusable, or that differ from what earlier participants heard."""
+    """Refuse to run people on sounds that are missing, unusable, or not those that earlier participants heard."""
     _check_labels(project, study.settings)
     if unknown := [name for name in study.settings.between if name not in study.design.factors]:
         raise UserError(f"project.toml: {unknown[0]} should vary between participants, but there is no such factor.")

@@ -1,0 +1,1 @@
+"""The sessions of a listening study, and who counts."""
