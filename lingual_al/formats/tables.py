@@ -73,7 +73,7 @@ class Row(Mapping[str, str]):
         """A cell that must hold a finite number, with a decimal point or comma."""
         value = self.text(column)
         if not _NUMBER.fullmatch(value) or not math.isfinite(number := float(_with_point(value))):
-            raise self.error(f"{column} is “{value}”, which is not a number. Write it like 1.25, without a unit.")
+            raise self.error(f"{column} is “{value}”, which is not a number. Write it plainly, like 1250.5.")
         if value in self._table.doubtful.get(column, ()):
             raise self.error(
                 f"{column} is “{value}”, which could be {number:g} or {number * 1000:.0f}. "
@@ -169,7 +169,9 @@ def _error(path: Path, line: int, cause: str) -> UserError:
 def _read_text(path: Path, wanted: list[str]) -> tuple[_Grid, str]:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # The library's own ranking takes some valid UTF-8, such as a lone minus sign, for Windows text.
+    readings = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise UserError(f"{path}: not a table that can be read. Save it as “CSV UTF-8” or as .xlsx.")
     lines = io.StringIO(text, newline=None).readlines()
@@ -228,6 +230,8 @@ def _build(path: Path, grid: _Grid, wanted: list[str]) -> Table:
         raise _error(path, at + 1, f"two columns are named {twice[0]}. Rename or remove one.")
 
     table = Table(path, [header[index] for index in named], {name: index for index, name in enumerate(names)})
+    # Nobody can see a no-break space, so it must not make a second level. Shown texts and paths keep theirs.
+    labels = [index for index, name in enumerate(names) if name not in ("file", "text")]
     for line, raw in enumerate(islice(grid, at + 1, None), start=at + 2):
         cells = [_cleaned(cell) for cell in raw]
         if not any(cells) or cells == header:  # files joined end to end repeat their header
@@ -240,6 +244,8 @@ def _build(path: Path, grid: _Grid, wanted: list[str]) -> Table:
                     cause = f"“{cell}” is in column {index + 1}, which has no name."
                     raise _error(path, line, f"{cause} Name the column, or put quotes round cells that hold commas.")
             cells = [cells[index] for index in named]
+        for index in labels:
+            cells[index] = cells[index].replace("\xa0", " ")
         table.rows.append(Row(table, line, cells))
     return table
 

@@ -55,6 +55,13 @@ def test_short_utf8_is_not_mistaken_for_another_encoding(tmp_path, word):
         assert read(tmp_path, f"file\n{word}{padding}\n").rows[0]["file"] == word + padding
 
 
+def test_a_minus_sign_and_a_no_break_space_change_nothing(tmp_path):
+    text = "file,item,gain\na.wav,{},{}3.5\nb.wav,Wer isst denn Mango und wer kauft denn Rosen,2\n"
+    for item, minus in (("ice cream", "−"), ("ice\xa0cream", "-")):
+        row = read(tmp_path, text.format(item, minus)).rows[0]
+        assert (row["item"], row["gain"]) == ("ice cream", "-3.5")
+
+
 @pytest.mark.parametrize("word", ["é", "Müßig", "cœur", "où ça", "¿qué?"])
 def test_short_windows_text_keeps_its_accents(tmp_path, word):
     for padding in ("", "a"):
