@@ -12,6 +12,13 @@ from lingual_al.jobs import Runner
 
 PATH = click.Path(path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+factors_option = click.option(
+    "--factors",
+    default="",
+    metavar="A,B",
+    callback=lambda _, __, names: [name.strip() for name in names.split(",") if name.strip()],
+    help="The factors of the responses.  [default: every other column]",
+)
 _QUIET_S = 2.0
 
 

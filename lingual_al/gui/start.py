@@ -16,6 +16,7 @@ class StartScreen(QWidget):
         self,
         create: Callable[[Path, str | None], None],
         choose: Callable[[], None],
+        choose_pack: Callable[[], None],
         open_project: Callable[[Path], None],
     ) -> None:
         super().__init__()
@@ -35,7 +36,12 @@ class StartScreen(QWidget):
         page = column(
             label("Lingual AL", "title"),
             label("Weigh cues with an active learner, and mark and detect anticipation nuclei.", "hint"),
-            row(button("New project…", self.ask_new, primary=True), button("Open project…", choose), None),
+            row(
+                button("New project…", self.ask_new, primary=True),
+                button("Open project…", choose),
+                button("Open a rater's pack…", choose_pack),
+                None,
+            ),
             label("Try a sample", "heading"),
             row(*cards),
             label("Recent projects", "heading"),

@@ -16,7 +16,7 @@ from lingual_al.gui.actions import Action, Menus
 from lingual_al.gui.page import Context, Page
 from lingual_al.gui.start import StartScreen
 from lingual_al.gui.tasks import TaskBar, Tasks
-from lingual_al.gui.widgets import choose_folder, tell
+from lingual_al.gui.widgets import choose_file, choose_folder, tell
 from lingual_al.gui.workspace import PAGES, Workspace, page_class
 from lingual_al.jobs import Cancelled, Runner
 from lingual_al.workflows import recent
@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         self.tasks.failed.connect(self.show_error)
         self.workspace: Workspace | None = None
         self.menus = Menus(self.menuBar())
-        self.start = StartScreen(self.new_project, self.choose_project, self.open_project)
+        self.start = StartScreen(self.new_project, self.choose_project, self.choose_pack, self.open_project)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self.setCentralWidget(self._stack)
@@ -70,8 +70,12 @@ class MainWindow(QMainWindow):
         if path := choose_folder(self, "Open a project folder"):
             self.open_project(path)
 
+    def choose_pack(self) -> None:
+        if path := choose_file(self, "Open the pack that you were sent", "Packs for raters (*.zip)"):
+            self.open_project(path)
+
     def open_project(self, path: Path, page: str = "") -> None:
-        self._load("Opening the project", path, lambda _: _projects().open_project(path), page)
+        self._load("Opening the project", path, lambda runner: _projects().open_project(path, runner), page)
 
     def restore(self, path: Path, backup: Path) -> None:
         self._load("Restoring the backup", path, lambda _: _projects().restore(path, backup))
@@ -104,6 +108,7 @@ class MainWindow(QMainWindow):
             project = work(runner)
             first = page or _projects().first_page(project)
             page_class(first)
+            import_module("lingual_al.gui.file_menu")
             return project, first
 
         self.tasks.start(
@@ -143,6 +148,7 @@ class MainWindow(QMainWindow):
         table = [
             Action("File", "New project…", self.start.ask_new, ["Ctrl+Shift+N"]),
             Action("File", "Open project…", self.choose_project, ["Ctrl+Shift+O"]),
+            Action("File", "Open a rater's pack…", self.choose_pack),
         ]
         if workspace := self.workspace:
             from lingual_al.gui.file_menu import project_actions

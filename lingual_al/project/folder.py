@@ -60,6 +60,11 @@ class Project(Database):
             self._writer.release()
 
 
+def names_project(path: Path) -> bool:
+    """Whether a command's argument means a project, and not a table."""
+    return path.is_dir() or path.name in (SETTINGS_FILE, DATABASE_FILE) or not (path.suffix or path.exists())
+
+
 def project_folder(path: Path) -> Path:
     """The folder of the project at `path`, which may also name its settings file or database."""
     folder = (path.parent if path.name in (SETTINGS_FILE, DATABASE_FILE) else path).resolve()

@@ -1,6 +1,8 @@
 """Making, opening, closing and restoring projects."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -12,8 +14,6 @@ from lingual_al.project.backups import back_up
 from lingual_al.project.database import DamagedDatabase
 from lingual_al.project.folder import Project, project_folder
 from lingual_al.workflows.samples import SAMPLES
-
-_SAMPLE_MARKS = "segments.csv"
 
 
 def create(path: Path, sample: str | None = None, runner: Runner | None = None) -> Project:
@@ -34,21 +34,25 @@ def create(path: Path, sample: str | None = None, runner: Runner | None = None) 
 
 
 def _copy_sample(sample: Path, path: Path, runner: Runner) -> None:
-    marked = (sample / _SAMPLE_MARKS).exists()
+    from lingual_al.workflows.exchange.importing import import_files
+
+    imported = [part for part in (sample / "recordings", sample / "segments.csv") if part.exists()]
     for file in sample.rglob("*"):
-        part = file.relative_to(sample)
-        # Recordings and marks come in by import. Only contents are copied, since an installation may be read-only.
-        if file.is_file() and part.parts[0] not in ("recordings", _SAMPLE_MARKS):
-            (path / part).parent.mkdir(exist_ok=True)
-            shutil.copyfile(file, path / part)
+        # Only contents are copied, since an installation may be read-only.
+        if file.is_file() and not any(file.is_relative_to(part) for part in imported):
+            (path / file.relative_to(sample)).parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, path / file.relative_to(sample))
     with Project.create(path) as project:
-        if marked:
-            from lingual_al.workflows.exchange.importing import import_files
-
-            import_files(project, [sample / _SAMPLE_MARKS, *sorted((sample / "recordings").iterdir())], runner)
+        if problems := import_files(project, imported, runner).problems:
+            raise UserError(problems[0])
 
 
-def open_project(path: Path) -> Project:
+def open_project(path: Path, runner: Runner) -> Project:
+    """Open a project to work on, or the pack that a rater was sent."""
+    if path.is_file() and path.suffix.lower() == ".zip":
+        from lingual_al.workflows.exchange.rater_pack import unpack
+
+        path = unpack(path, runner)
     return Project.open(path)
 
 
@@ -57,8 +61,19 @@ def close(project: Project) -> None:
         back_up(project)
 
 
+@contextmanager
+def editing(path: Path) -> Iterator[Project]:
+    """A project for one command to change, backed up before and after."""
+    with Project.open(path) as project:
+        back_up(project)
+        yield project
+        back_up(project)
+
+
 def first_page(project: Project) -> str:
     """The page where work on this project most likely goes on."""
+    if project.settings.annotation.rater:
+        return "raters"
     if (project.path / "stimuli.csv").exists():
         return "labelling"
     return "prosody" if any(project.path.glob("recordings/*")) else "setup"

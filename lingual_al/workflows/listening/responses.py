@@ -1,0 +1,209 @@
+"""Any lab's response table, read as sessions and answers, and imported into a project."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from lingual_al.errors import UserError
+from lingual_al.formats.tables import Row, Table, column_name, read_table
+from lingual_al.project import heard, sessions
+from lingual_al.project.folder import Project
+from lingual_al.project.sessions import Answer, Plan, Session, participant_digest, participant_key
+from lingual_al.project.stimuli import Stimulus, name_some, read_stimuli
+from lingual_al.workflows.listening.study import design_of
+
+# Our own export's columns, around the factors'. A factor with one of these names is written with FACTOR_PREFIX.
+LEADING_COLUMNS = ("participant", "group", "trial", "item")
+TRAILING_COLUMNS = (
+    *("response", "outcome", "rt_onset", "rt_end", "replays", "dropouts", "left_label", "file", "answered"),
+    *("device", "session", "session_kind", "role", "expected", "counted"),
+)
+FACTOR_PREFIX, FIELD_PREFIX = "factor_", "field_"
+
+_BOOKKEEPING = re.compile(
+    r"participant|group|item|response|outcome|trial(_?(n|no|nr|number|index))?|file(_?name)?|stimulus|sound|session"
+    r"|date|timestamp|(rt|reaction_time|response_time)(_.*)?"
+)
+_TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "vrai", "oui", "wahr", "ja"], True)
+_TRUTHS |= dict.fromkeys(["0", "0.0", "false", "no", "faux", "non", "falsch", "nein"], False)
+_NO_ANSWER = ("", "na")
+_MOST_LEVELS_UNASKED = 40
+
+
+@dataclass(frozen=True)
+class Responses:
+    labels: tuple[str, str]  # the modelled response first
+    sessions: list[Session]
+    answers: dict[str, list[Answer]]  # by session
+    factors: list[str]
+    unused: list[str]  # columns that play no part
+
+
+def read_responses(path: Path, factors: Sequence[str] = (), modelled: Sequence[str] = ("RQ", "ISQ")) -> Responses:
+    """One session a participant. `modelled` names the response to model, where the table's are not 1 and 0."""
+    factors = [column_name(name) for name in factors]
+    table = read_table(path, ["participant", "response", *factors])
+    ours = {"session_kind", "counted", "outcome"} <= set(table.columns)
+    rows = [row for row in table.rows if not ours or _TRUTHS.get(row["counted"].casefold())]
+    if not rows:
+        raise UserError(f"{path}: none of its trials count. It holds only practice, pilots or excluded sessions.")
+    columns = list(dict.fromkeys(factors)) or _factor_columns(table, ours)
+    names = [name.removeprefix(FACTOR_PREFIX) if ours else name for name in columns]
+    labels, label_of = _labels(table, rows, modelled)
+
+    by_participant: dict[str, list[Row]] = {}
+    keys = {typed: participant_key(typed) for typed in {row.text("participant") for row in rows}}
+    for row in rows:
+        by_participant.setdefault(keys[row["participant"]], []).append(row)
+    conditions: dict[tuple[str, ...], dict[str, str]] = {}
+    found, answers = [], {}
+    for key, own in by_participant.items():
+        trials = [(tuple(map(row.text, columns)), label_of[row["response"]], row.get("item", "")) for row in own]
+        # The same answers always get the same id, so importing or merging them again adds nothing.
+        session_id = hashlib.sha256(msgspec.json.encode([key, trials])).hexdigest()[:32]
+        fields = _fields(own, [name for name in table.columns if name not in columns])
+        found.append(
+            Session(
+                id=session_id,
+                participant=own[0]["participant"],
+                kind="imported",
+                labels=labels,
+                fields=fields,
+                ended="Imported",
+            )
+        )
+        answers[session_id] = [
+            Answer(
+                session_id, trial, conditions.setdefault(cell, dict(zip(names, cell, strict=True))), label, item=item
+            )
+            for trial, (cell, label, item) in enumerate(trials, 1)
+        ]
+    used = {*columns, "participant", "response", "item", "group"}
+    return Responses(labels, found, answers, names, [] if ours else [c for c in table.columns if c not in used])
+
+
+def import_responses(project: Project, path: Path, factors: Sequence[str] = ()) -> str:
+    """Store the table's new participants, all or none. Returns what to tell the user."""
+    settings = project.settings.listening
+    tests = [s for s in read_stimuli(project.path) if s.role == "test"] or heard.answered_stimuli(project)
+    read = read_responses(path, factors, settings.labels)
+    if set(read.labels) != set(settings.labels) and read.labels[0].casefold() not in _TRUTHS:
+        raise UserError(
+            f"{path}: its responses are {' and '.join(read.labels)}, but the project's labels are "
+            f"{' and '.join(settings.labels)}. Change the labels under Set up."
+        )
+    relabel = dict(zip((*read.labels, None), (*settings.labels, None), strict=True))
+    if read.labels[0] == settings.labels[1]:
+        relabel = {label: label for label in relabel}
+    answers = {id_: [replace(a, label=relabel[a.label]) for a in own] for id_, own in read.answers.items()}
+    cells = {(a.item, tuple(a.levels.items())) for own in answers.values() for a in own}
+    arriving = [Stimulus("", item, dict(levels)) for item, levels in cells]
+    if differences := heard.contradictions(arriving, tests):
+        raise UserError(f"{path}: {name_some(differences)}. Give the table's columns the project's factor names.")
+    try:
+        plan = Plan(design_of(settings, arriving).to_dict(), replace(settings, between=(), method="bayes"))
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    new = [replace(session, labels=settings.labels) for session in _not_yet_in(project, path, read.sessions, answers)]
+    sessions.add_imported(project, new, plan, (answer for session in new for answer in answers[session.id]))
+    left = len(read.sessions) - len(new)
+    return (
+        f"{path.name}: added {len(new)} participants, with the factors {', '.join(read.factors)}."
+        + (f" {left} were here already or have withdrawn." if left else "")
+        + (f" Columns not used: {', '.join(read.unused)}." if read.unused else "")
+    )
+
+
+def _not_yet_in(
+    project: Project, path: Path, arriving: list[Session], answers: dict[str, list[Answer]]
+) -> list[Session]:
+    def told(own: list[Answer]) -> list[object]:
+        return [(answer.levels, answer.item, answer.label) for answer in own if answer.role == "test"]
+
+    known = sessions.read_sessions(project)
+    here = {participant_key(s.participant): s.id for s in known if s.kind in ("person", "imported")}
+    erased = sessions.read_erased(project)
+    ids, digests = {*erased, *(session.id for session in known)}, set(erased.values())
+    new, clashes = [], []
+    for session in arriving:
+        if session.id in ids or participant_digest(session.participant) in digests:
+            continue
+        if (twin := here.get(participant_key(session.participant))) is None:
+            new.append(session)
+        elif told(sessions.read_answers(project, [twin])[twin]) != told(answers[session.id]):
+            clashes.append(session.participant)
+    if clashes:
+        raise UserError(f"{path}: the project has other answers for {name_some(clashes)}. Give these other ids.")
+    return new
+
+
+def _factor_columns(table: Table, ours: bool) -> list[str]:
+    if ours:
+        own = (*LEADING_COLUMNS, *TRAILING_COLUMNS)
+        columns = [name for name in table.columns if name not in own and not name.startswith(FIELD_PREFIX)]
+        return [name for name in columns if any(row[name] for row in table.rows)]
+    columns = [name for name in table.columns if not _BOOKKEEPING.fullmatch(name)]
+    if not columns:
+        raise UserError(f"{table.path}: the table needs a column for each factor, beside participant and response.")
+    for name in columns:
+        if (count := len({row[name] for row in table.rows})) > _MOST_LEVELS_UNASKED:
+            raise UserError(
+                f"{table.path}: the column {name} has {count:,} different values, so it may not be a factor. "
+                "Remove it, or name the factors with --factors."
+            )
+    return columns
+
+
+def _fields(rows: list[Row], columns: list[str]) -> dict[str, str]:
+    fields = {name.removeprefix(FIELD_PREFIX): rows[0][name] for name in columns if name.startswith(FIELD_PREFIX)}
+    if "group" in columns:
+        fields["group"] = group = next((row["group"] for row in rows if row["group"]), "")
+        if other := next((row for row in rows if row["group"] not in ("", group)), None):
+            raise other.error(f"{other['participant']} is in group {other['group']} here, but in {group} above.")
+    return {name: value for name, value in fields.items() if value}
+
+
+def _labels(table: Table, rows: list[Row], modelled: Sequence[str]) -> tuple[tuple[str, str], dict[str, str | None]]:
+    """The two labels, and the label of each response as typed; None for no answer."""
+    wanted = {label.casefold(): place == 0 for place, label in enumerate(modelled)}
+    first_rows = {row["response"]: row for row in reversed(rows)}
+    given = [
+        typed
+        for typed in dict.fromkeys(row["response"] for row in rows)
+        if typed.casefold() in wanted or typed.casefold() not in _NO_ANSWER
+    ]
+    folded = {typed: typed.casefold() for typed in given}
+    if not given:
+        raise UserError(f"{table.path}: the response column holds no answers.")
+    if wanted.keys().isdisjoint(folded.values()) and set(folded.values()) <= _TRUTHS.keys():
+        is_first, defaults = {typed: _TRUTHS[folded[typed]] for typed in given}, ["1", "0"]
+    else:
+        kinds = list({folded[typed]: typed for typed in reversed(given)}.values())
+        if len(kinds) > 2:
+            rarest = min(given, key=[row["response"] for row in rows].count)
+            raise first_rows[rarest].error(
+                f"the response is “{rarest}”, but there can be only two: found {name_some(sorted(kinds))}."
+            )
+        is_first, defaults = _which_first(table, first_rows, folded, wanted), [*modelled, "other"]
+    first, second = (next((t for t in given if is_first[t] == side), defaults[not side]) for side in (True, False))
+    spelled = {label.casefold(): label for label in modelled}
+    labels = spelled.get(first.casefold(), first), spelled.get(second.casefold(), second)
+    return labels, dict.fromkeys(first_rows) | {typed: labels[not is_first[typed]] for typed in given}
+
+
+def _which_first(
+    table: Table, first_rows: dict[str, Row], folded: dict[str, str], wanted: dict[str, bool]
+) -> dict[str, bool]:
+    if known := next((label for label in wanted if label in folded.values()), None):
+        return {typed: (label == known) == wanted[known] for typed, label in folded.items()}
+    if len(wanted) == 2 and "outcome" in table.columns:  # our own export says which response it modelled
+        return {typed: first_rows[typed]["outcome"] == "1" for typed in folded}
+    raise UserError(
+        f"{table.path}: the responses are {' and '.join(sorted(folded))}, not {' or '.join(wanted).upper()}. "
+        "Say which to model, with --response or as the project's first label, or code them as 1 and 0."
+    )

@@ -1,0 +1,1 @@
+"""Reading a study: its cue weights, their charts, and the tables and report made from them."""

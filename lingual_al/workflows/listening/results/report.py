@@ -1,0 +1,164 @@
+"""The listening study's part of the report, with a methods paragraph from the settings that sessions ran with."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+from lingual_al import __version__
+from lingual_al.cues.design import Design
+from lingual_al.figures.chart import Chart
+from lingual_al.figures.report import Section, Table
+from lingual_al.jobs import Runner
+from lingual_al.project import sessions
+from lingual_al.project.folder import Project
+from lingual_al.project.settings.listening import Exclusion, ListeningSettings
+from lingual_al.workflows.listening.participants import SessionRow, session_rows
+from lingual_al.workflows.listening.results import charts
+from lingual_al.workflows.listening.results.analysis import Analysis, analyse_project
+from lingual_al.workflows.listening.results.readout import Subject, pooled_readout
+from lingual_al.workflows.listening.session_plan import settings_of
+
+_MOST_PANELS = 16
+
+
+def report_sections(project: Project, runner: Runner) -> list[Section]:
+    rows = session_rows(project)
+    if not rows:
+        return []
+    counts = Section("Participants and trials", _counts(rows))
+    analysis = analyse_project(project, runner)
+    if analysis is None:
+        return [Section("Cue weights", ["No session that counts has answers yet."]), counts]
+    fit = analysis.fit
+    subjects = [
+        Subject("Cue weights: everyone", "everyone"),
+        *(Subject(f"Group {name}", "group", (name,)) for name in fit.groups if len(fit.groups) > 1),
+        *(Subject(f"Group {a} minus group {b}", "difference", (a, b)) for a, b in fit.differences),
+    ]
+    sections = [Section("Listening study: methods", _methods(project, analysis, rows)), counts]
+    for subject in subjects:
+        readout = pooled_readout(project, analysis, subject)
+        parts: list[str | Table | Chart] = [readout.headline, readout.table, readout.weights]
+        if subject.kind != "difference":
+            crowded = len(readout.probabilities.panels) > _MOST_PANELS
+            parts.append(
+                "The conditions are too many to draw; see probabilities.csv." if crowded else readout.probabilities
+            )
+        if subject.kind == "everyone":
+            parts += [charts.listeners_chart(analysis), *readout.curves]
+        sections.append(Section(subject.title, parts))
+    return sections
+
+
+def _counts(rows: Sequence[SessionRow]) -> list[Table]:
+    def status(row: SessionRow) -> str:
+        return "Excluded" if row.excluded else row.status
+
+    lines = []
+    for name in sorted(set(map(status, rows))):
+        own = [row.conduct for row in rows if status(row) == name]
+        totals = (
+            sum(getattr(conduct, count) for conduct in own) for count in ("trials", "timeouts", "replays", "dropouts")
+        )
+        lines.append([name, *(f"{total:,}" for total in (len(own), *totals))])
+    tables = [Table("Sessions", ["", "Sessions", "Test trials", "Time-outs", "Replays", "Sound dropouts"], lines)]
+    if excluded := [[row.session.participant, row.excluded] for row in rows if row.excluded]:
+        tables.append(Table("Exclusions", ["Participant", "Reason"], excluded))
+    return tables
+
+
+def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -> list[str]:
+    settings, fit = project.settings.listening, analysis.fit
+    lengths = [int(summary.answers.sum()) for summary in fit.listeners.values()]
+    groups = Counter(group for session in analysis.sessions if (group := session.fields.get("group")))
+    excluded = sum(bool(row.excluded) for row in rows if row.session.kind in ("person", "imported"))
+    people = (
+        f"The analysis covers {len(lengths)} listeners"
+        + (f" ({_listed([f'{count} in group {name}' for name, count in sorted(groups.items())])})" if groups else "")
+        + f" and {sum(lengths):,} answers (median {median(lengths):g} a listener, range {min(lengths)} to {max(lengths)})"
+        + f"; {excluded or 'no'} further session{' was' if excluded < 2 else 's were'} excluded."
+    )
+    procedures = Counter(
+        "Their answers were collected elsewhere and imported from a table."
+        if session.kind == "imported"
+        else _procedure(settings_of(sessions.read_plan(project, session.id)))
+        for session in analysis.sessions
+    )
+    procedure = [
+        text if len(procedures) == 1 else f"For {count} of the listeners: {text}" for text, count in procedures.items()
+    ]
+    model = (
+        f"Cue weights are in log-odds of “{analysis.labels[0]}”. They come from one hierarchical Bayesian logistic model "
+        f"of all answers (Lingual AL {__version__}), with main effects, interactions and each listener's own weights"
+        + (", a shift for each item" if analysis.design.items else "")
+        + (f", and a lapse rate, estimated at {fit.lapse_rate:.1%}." if settings.lapses else ", and no lapses.")
+        + " A weight is the change from a factor's first level to its last, along the linear trend for an ordered "
+        "factor, averaged over the other factors. Intervals are 95%. Practice, filler and catch trials, time-outs and "
+        "pilot sessions were left out."
+    )
+    design = _design(analysis.design, synthetic=project.settings.synthetic)
+    return [" ".join([design, people, *_criteria(settings.exclusion), *procedure]), model]
+
+
+def _design(design: Design, *, synthetic: bool) -> str:
+    factors = [f"{factor} ({', '.join(map(str, levels))})" for factor, levels in design.levels.items()]
+    items = f" and {len(design.items)} items" if design.items else ""
+    return f"The {'synthetic ' * synthetic}stimuli varied in {_listed(factors)}, with {len(design)} conditions{items}."
+
+
+def _criteria(criteria: Exclusion) -> list[str]:
+    rules = [
+        text
+        for applies, text in (
+            (criteria.unfinished, "an unfinished session"),
+            (criteria.min_catch_correct, f"under {criteria.min_catch_correct:.0%} of catch trials right"),
+            (criteria.max_timeouts < 1, f"over {criteria.max_timeouts:.0%} time-outs"),
+            (criteria.max_same_answer < 1, f"over {criteria.max_same_answer:.0%} identical answers"),
+            (criteria.min_median_rt, f"a median reaction time under {criteria.min_median_rt:g} s"),
+        )
+        if applies
+    ]
+    return [f"The exclusion criteria were {_listed(rules)}."] if rules else []
+
+
+def _procedure(settings: ListeningSettings) -> str:
+    first, second = map(settings.button, settings.labels)
+    bounds = f"after at least {settings.min_trials} and at most {settings.max_trials} test trials"
+    choice, rule = {
+        "bayes": (
+            "Each next condition was the one expected to reduce the error of the listener's response probabilities most, "
+            + (
+                "starting from what earlier listeners had shown."
+                if settings.use_earlier_listeners
+                else "ignoring earlier listeners."
+            ),
+            f"their expected RMSE reached {settings.target_rmse:g}",
+        ),
+        "balanced": ("Conditions came in balanced random blocks, with items in a Latin square.", ""),
+        "paper": (
+            "Following Einfeldt et al., unheard conditions came first, then the one whose least-squares probability was nearest 0.5.",
+            "the probabilities changed by under 5% from their mean over the five trials before",
+        ),
+    }[settings.method]
+    adaptive = rule and settings.target_rmse and settings.min_trials < settings.max_trials
+    sentences = [
+        f"Listeners chose between “{first}” and “{second}”"
+        + (", with button sides counterbalanced." if settings.counterbalance_sides else "."),
+        "They could answer " + ("as soon as the sound began" if settings.early_answers else "once the sound had ended"),
+    ]
+    sentences[-1] += f", within {settings.timeout:g} s of its end" if settings.timeout else ""
+    sentences[-1] += (
+        f", and could replay it up to {settings.replay_limit} times."
+        if settings.replay_limit
+        else ", and heard it once."
+    )
+    if settings.between:
+        sentences.append(f"Each heard one level of {_listed(settings.between)}.")
+    length = (
+        f"A session ended when {rule}, {bounds}." if adaptive else f"A session had {settings.max_trials} test trials."
+    )
+    return " ".join([*sentences, choice, length])
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
