@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from lingual_al.cli.common import PATH, runner
+from lingual_al.cli.detector_options import finish
+from lingual_al.errors import UserError
+from lingual_al.workflows.annotation.detect import detect_files, detect_segments
+from lingual_al.workflows.annotation.detector.saved import read_detector
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@click.argument("audio", nargs=-1, type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", help="The folder for the TextGrids.")
+@click.option("--segments", type=PATH, metavar="SEGMENTS.csv", help="Score this table's rows instead, and print it.")
+def command(model: Path, audio: tuple[Path, ...], out: Path | None, segments: Path | None) -> None:
+    """Find nuclei in sound or video files, or in all those in a folder.
+
+    MODEL is a saved detector, or a project that has one. Each recording gets NAME.TextGrid, with an interval for
+    each suggested nucleus and its probability. A bad file is named and skipped.
+    """
+    if segments and not audio and not out:
+        table, problems = detect_segments(read_detector(model), segments, runner())
+        click.echo(table, nl=False)
+    elif audio and out and not segments:
+        problems = []
+        for result in detect_files(read_detector(model), audio, out, runner()):
+            if isinstance(result, UserError):
+                problems.append(str(result))
+            else:
+                click.echo(f"{result.textgrid} ({len(result.suggestions)} suggested)")
+    else:
+        raise UserError("Give either sound files and --out DIR, or --segments SEGMENTS.csv alone.")
+    finish(problems)

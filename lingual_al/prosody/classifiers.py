@@ -1,0 +1,121 @@
+"""The classifiers that a detector can use.
+
+Each takes labelled vectors (one a row), vectors to score and a list of settings to try. It returns a row of scores
+for each setting, higher for a likelier nucleus. Each scales by its own training vectors alone.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from lingual_al.prosody.features import FEATURES, PITCH_FEATURES
+
+Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[float]], np.ndarray]
+
+_OUTLIER_SD = 2.5  # a tracking error must not count for more than a very clear rise
+_PAPER_LEARNERS = 30
+_BLOCK = 40_000  # distances held at once, few enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Method:
+    """`settings` run from the smoothest fit to the most flexible. Unless `tuned`, the scores are probabilities."""
+
+    title: str
+    scores: Scorer
+    settings: tuple[float, ...] = (0,)
+    tuned: bool = True
+
+
+def standardised(known: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both sets in standard deviations of the known one."""
+    mean, sd = known.mean(axis=0), np.maximum(known.std(axis=0), 1e-3)
+    known, new = (np.clip((vectors - mean) / sd, -_OUTLIER_SD, _OUTLIER_SD) for vectors in (known, new))
+    return known, new
+
+
+def _neighbours(
+    known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, shares: Sequence[float], *, columns: int
+) -> np.ndarray:
+    """k-NN on every pair of features, averaged; k is a share of the known vectors.
+
+    Votes fade to nothing at the k-th neighbour, so a small change in the sound is a small change in the score.
+    """
+    known, new = (part[:, :columns].T.astype(np.float32) for part in standardised(known, new))
+    first, second = np.array(list(combinations(range(columns), 2))).T
+    # Each class has one vote in all, however few its members.
+    votes = np.column_stack([nucleus / nucleus.sum(), ~nucleus / (~nucleus).sum()]).astype(np.float32)
+    ranks = [min(max(round(share * len(nucleus)), 5), len(nucleus) - 1) for share in shares]
+    scores = np.empty((len(shares), new.shape[1]))
+    rows = max(1, _BLOCK // (len(nucleus) * len(first)))
+    for at in range(0, new.shape[1], rows):
+        apart = (new[:, at : at + rows, None] - known[:, None, :]) ** 2
+        apart = apart[first] + apart[second]
+        ordered = np.sort(apart, axis=2)
+        for index, rank in enumerate(ranks):
+            reach = ordered[:, :, rank, None] * 1.001 + 1e-6  # just beyond, so that tied neighbours still vote
+            # Summed without BLAS, whose rounding depends on what else is in the block.
+            tally = np.einsum("pnk,ck->pnc", np.maximum(1 - apart / reach, 0) ** 2, np.ascontiguousarray(votes.T))
+            scores[index, at : at + rows] = (tally[..., 0] / tally.sum(axis=2)).mean(axis=0, dtype=float)
+    return scores
+
+
+def _paper(known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, _: Sequence[float]) -> np.ndarray:
+    """A subspace ensemble: the Euclidean nearest neighbour on random halves of the unscaled columns."""
+    rng = np.random.default_rng(0)
+    votes = np.zeros(len(new))
+    for _learner in range(_PAPER_LEARNERS):
+        half = rng.permutation(known.shape[1])[: known.shape[1] // 2]
+        part = known[:, half]
+        votes += nucleus[np.argmin((part**2).sum(axis=1) - 2 * new[:, half] @ part.T, axis=1)]
+    return votes[None] / _PAPER_LEARNERS
+
+
+def _rule(known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, _: Sequence[float]) -> np.ndarray:
+    """Above one half when the stretch ends above the speaker's median f0."""
+    return 1 / (1 + np.exp(-2 * new[None, :, FEATURES.index("final pitch")]))
+
+
+def _fitted(
+    make: Callable[[float], Any], known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
+) -> np.ndarray:
+    known, new = standardised(known, new)
+    models = [make(setting).fit(known, nucleus) for setting in settings]
+    return np.array(
+        [m.decision_function(new) if hasattr(m, "decision_function") else m.predict_proba(new)[:, 1] for m in models]
+    )
+
+
+def _logistic(strength: float) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(C=strength, class_weight="balanced", solver="liblinear", random_state=0)
+
+
+def _svm(strength: float) -> Any:
+    from sklearn.svm import SVC
+
+    return SVC(C=strength, gamma=0.5 / len(FEATURES), class_weight="balanced")
+
+
+def _trees(depth: float) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(25, max_depth=int(depth), class_weight="balanced", random_state=0)
+
+
+DEFAULT, PAPER = "knn", "paper"
+_SHARES = (0.5, 0.25, 0.1)
+METHODS = {
+    DEFAULT: Method("Speaker-relative k-NN", partial(_neighbours, columns=len(FEATURES)), _SHARES),
+    PAPER: Method("The paper's k-NN", _paper, tuned=False),
+    "rule": Method("Untrained rule", _rule, tuned=False),
+    "f0": Method("k-NN on f0 alone", partial(_neighbours, columns=PITCH_FEATURES), _SHARES),
+    "logistic": Method("Logistic regression", partial(_fitted, _logistic), (0.1, 1)),
+    "svm": Method("Support vector machine", partial(_fitted, _svm), (0.3, 3)),
+    "trees": Method("Random forest of trees", partial(_fitted, _trees), (4,)),
+}

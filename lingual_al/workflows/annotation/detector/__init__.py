@@ -1,0 +1,1 @@
+"""The nucleus detector: its training data, evaluation, saved form and active review."""

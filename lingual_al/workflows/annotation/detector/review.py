@@ -1,0 +1,77 @@
+"""Active review: the detector asks about the stretch it would learn most from, and retrains on each answer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lingual_al.errors import UserError
+from lingual_al.jobs import Runner
+from lingual_al.project import marks
+from lingual_al.project.folder import Project
+from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span
+from lingual_al.prosody.classifiers import DEFAULT
+from lingual_al.prosody.detector import most_informative, train
+from lingual_al.workflows.annotation.detector.measuring import Stretch, vectors_for
+from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, train_detector
+from lingual_al.workflows.annotation.detector.training import Example, TrainingSet
+
+
+class Review:
+    """One rater's queue of the stretches that have no label yet. Call `advance` after each step."""
+
+    def __init__(self, project: Project, training: TrainingSet, rater: str, method: str = DEFAULT) -> None:
+        if training.choice.rater not in ("", rater):
+            raise UserError(
+                f"The detector learns from {training.choice.rater}'s marks, but you are working as {rater}. "
+                "Learn from your own marks or from the consensus."
+            )
+        self.rater = rater
+        self.training = replace(training, examples=list(training.examples))
+        self.waiting = [stretch for stretch in training.unjudged if stretch.voiced]
+        self.current: Stretch | None = None
+        self.saved: SavedDetector | None = None
+        self._project, self._method = project, method
+        self._undo: list[Change] = []
+        self._learnt = len(training.examples)
+        self._rng = np.random.default_rng(len(training.examples))
+
+    @property
+    def answered(self) -> int:
+        return len(self._undo)
+
+    def answer(self, nucleus: bool) -> None:
+        """Store the answer as a mark that is not blind, since the detector chose the stretch."""
+        if stretch := self.current:
+            at, label = stretch.place, NUCLEUS if nucleus else BACKGROUND
+            mark = Span("mark", at.recording, at.start, at.end, label, self.rater, origin="review", blind=False)
+            self._undo.append(marks.apply(self._project, Change(put=[mark])))
+            self.training.examples.append(Example(stretch, nucleus, prompted=True))
+            self.current = None
+
+    def skip(self) -> None:
+        self.current = None
+
+    def undo(self) -> None:
+        """Withdraw the last answer, and ask about its stretch again."""
+        if self._undo:
+            marks.apply(self._project, self._undo[-1])
+            self._undo.pop()
+            self.waiting += filter(None, [self.current])
+            self.current = self.training.examples.pop().stretch
+
+    def advance(self, runner: Runner) -> None:
+        """Retrain and save the project's detector if the answers changed, and choose the next stretch."""
+        # The k-NN takes a few milliseconds, less than a trip to a worker that may be busy.
+        runner = Runner() if self._method == DEFAULT else runner
+        trainable, changed = not self.training.lacking(), self._learnt != len(self.training.examples)
+        if trainable and changed:
+            self.saved = train_detector(self.training, self._method, runner)
+            self.saved.save(self._project.path / PROJECT_FILE)
+        self._learnt = len(self.training.examples)
+        if self.current is None and self.waiting:
+            if trainable and self.saved and self._method == DEFAULT:
+                chooser = self.saved.detector()
+            else:
+                chooser = train(DEFAULT, self.training.labelled(DEFAULT, runner)) if trainable else None
+            candidates = vectors_for(DEFAULT, self.waiting, runner)
+            self.current = self.waiting.pop(most_informative(chooser, candidates, self._rng))
