@@ -1,7 +1,7 @@
 """Sound from users' files. Times are in seconds; samples are float32, with full scale at 1."""
 
 import hashlib
-import re
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,10 @@ MIN_SECONDS = 0.1
 MIN_RATE = 4000
 _SILENT = 1e-4  # peak to peak: the dither in a silent 16-bit file stays below this
 _SEEK_COST = 4096  # samples that can be read in the time of one seek
-_UNKNOWN_SIZE = 0x7FFF0000  # a program that streams a WAV file promises about 2 or 4 GB
+_SIZE_FIELDS = {b"RIFF": slice(4, 8), b"FORM": slice(4, 8), b"riff": slice(16, 24), b"RF64": slice(20, 28)}
+_UNKNOWN_SIZES = (2**31, 2**32)  # about what a program states when it streams a WAV file
+_HEADER_SLACK = 64  # bytes; some recorders count the header twice
+_LONGEST_OGG_PAGE = 2**16
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def check(source: Source, progress: decoding.Progress = iter) -> Info:
     name = source.path.name
     with _open(source, progress) as file:
         info = Info(file.samplerate, file.frames, file.channels)
-        if _is_cut_off(file):
+        if _ends_early(file) or _lacks_bytes(source.path):
             raise decoding.cut_off(source.path)
         if info.frames == 0:
             raise UserError(f"{name}: the file is empty: it holds no sound.")
@@ -177,11 +180,7 @@ def _open_plain(path: Path) -> soundfile.SoundFile | None:
     return None
 
 
-def _is_cut_off(file: soundfile.SoundFile) -> bool:
-    # libsndfile shortens a WAV or AIFF file to what is there, and says so only in its log.
-    sizes = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", file.extra_info)
-    if sizes:
-        return int(sizes[2]) + file.channels * 8 < int(sizes[1]) and not _is_placeholder(int(sizes[1]))
+def _ends_early(file: soundfile.SoundFile) -> bool:
     try:
         file.seek(max(file.frames - 1, 0))
         return len(file.read(1)) < min(file.frames, 1)
@@ -189,5 +188,16 @@ def _is_cut_off(file: soundfile.SoundFile) -> bool:
         return True
 
 
-def _is_placeholder(size: int) -> bool:
-    return size % 2**31 >= _UNKNOWN_SIZE or size == 2**31
+def _lacks_bytes(path: Path) -> bool:
+    """Both libraries read what is left of a WAV, AIFF or Ogg file without complaint, so ask the file itself."""
+    with path.open("rb") as file:
+        head = file.read(32)
+        size = file.seek(0, os.SEEK_END)
+        if head.startswith(b"OggS"):
+            file.seek(max(size - _LONGEST_OGG_PAGE, 0))
+            page = b"OggS\0" + file.read().rpartition(b"OggS\0")[2]
+            return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+    if head[:4] not in _SIZE_FIELDS:
+        return False
+    stated = int.from_bytes(head[_SIZE_FIELDS[head[:4]]], "big" if head.startswith(b"FORM") else "little")
+    return stated > size + _HEADER_SLACK and not any(abs(stated - unknown) < 2**16 for unknown in _UNKNOWN_SIZES)

@@ -152,6 +152,6 @@ def _power(samples: np.ndarray, rate: int, times: np.ndarray) -> np.ndarray:
     edge, part = np.divmod(np.clip(times * rate / block, 0, len(blocks) + 1), 1)
     plain, squared = sliding_window_view(sums, 2 * half + 1, axis=1)[:, edge.astype(int)]
     weights = np.outer(1 - part, np.append(window, 0)) + np.outer(part, np.append(0, window))
-    mean = plain.mean(axis=1) / block
+    mean = (plain.sum(axis=1) - part * plain[:, 0] - (1 - part) * plain[:, -1]) / (2 * half * block)
     power = np.einsum("ij,ij->i", squared - 2 * mean[:, None] * plain, weights) + mean**2
     return np.maximum(power, 1e-30)

@@ -4,6 +4,7 @@ Levels are taken from the speech itself, between its first and last voiced frame
 added around a recording changes anything.
 """
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,9 +18,11 @@ MIN_STRETCH = 0.25
 
 _BELOW_SPEECH = 28.0  # dB under the usual vowel at which a clean recording counts as silent
 _ABOVE_NOISE = (1.5, 6.0)  # dB: steady hiss needs the least, and rumble that wavers the most
+_WAVER = 2.5  # the margin, in gaps between the 1st and the 10th percentile
 _SMEAR = 0.02  # seconds by which the intensity window shortens a silence
 _LEAST_BELOW_SPEECH = 6.0
 _LEVEL_SECONDS = 10.0  # of voiced speech for each estimate of the levels, which drift and differ by speaker
+_OVERLAP = 4  # estimates that each moment is part of
 _MIN_VOICED = 0.04  # a sound with less voicing is a breath, a click or a lone consonant
 _CLOSURE = 0.12  # such a sound this near to speech belongs to it...
 _CONSONANT = 0.25  # ...but speech reaches no further than this from its voicing
@@ -59,14 +62,25 @@ def prepausal_stretches(contours: Contours) -> list[Span]:
 
 def _threshold(intensity: np.ndarray, voiced: np.ndarray, step: float) -> np.ndarray:
     """For each frame, the intensity above which it is more than background."""
-    groups = np.array_split(voiced, max(round(len(voiced) * step / _LEVEL_SECONDS), 1))
-    levels = []
-    for group in groups:
-        speech = np.percentile(intensity[group], 60)
-        lowest, noise, low = np.percentile(intensity[group[0] : group[-1] + 1], [1, 3, 10])
-        margin = np.clip(2.5 * (low - lowest), *_ABOVE_NOISE)
-        levels.append(np.clip(noise + margin, speech - _BELOW_SPEECH, speech - _LEAST_BELOW_SPEECH))
-    return np.interp(np.arange(len(intensity)), [group[len(group) // 2] for group in groups], levels)
+    size = min(round(_LEVEL_SECONDS / step), len(voiced))
+    firsts = np.linspace(0, len(voiced) - size, math.ceil((len(voiced) - size) / size * _OVERLAP) + 1).astype(int)
+    floor, speech = np.full(len(intensity), -np.inf), []
+    for first in firsts:
+        group = voiced[first : first + size]
+        frames = slice(group[0], group[-1] + 1)
+        lowest, noise, low = _percentiles(intensity[frames], [1, 3, 10])
+        margin = min(max(_WAVER * (low - lowest), _ABOVE_NOISE[0]), _ABOVE_NOISE[1])
+        # Where the noise changes, the higher estimate is the one that saw only this side of the change.
+        floor[frames] = np.maximum(floor[frames], noise + margin)
+        speech += _percentiles(intensity[group], [60])
+    floor[: voiced[0]], floor[voiced[-1] :] = floor[voiced[0]], floor[voiced[-1]]
+    level = np.interp(np.arange(len(intensity)), voiced[firsts + size // 2], speech)
+    return np.clip(floor, level - _BELOW_SPEECH, level - _LEAST_BELOW_SPEECH)
+
+
+def _percentiles(values: np.ndarray, percents: list[int]) -> list[float]:
+    """Several times as fast as numpy's own on short arrays."""
+    return np.sort(values)[[len(values) * percent // 100 for percent in percents]].tolist()
 
 
 def runs(mask: np.ndarray) -> np.ndarray:
