@@ -61,7 +61,7 @@ def test_a_folder_becomes_a_design(project, open_window, qtbot, monkeypatch, tmp
     design = window.page.design
     assert window.page.grid.items == ["<b>", "lemon", "mango"]
     assert [design.cells.model().index(*at).data() for at in ((0, 0), (0, 1), (3, 2))] == ["✓", "empty", "unusable"]
-    assert "mango_late_modal.wav: the sound is silent" in design.problems.rows[0][0]
+    assert "mango_late_modal.wav: the sound is silent" in design.problems.toPlainText()
     press(design, "Move down")
     press(design, "Each participant hears one level")
     settle(qtbot, window)

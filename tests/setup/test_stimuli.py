@@ -34,7 +34,7 @@ WORDS = ["ice_cream", "lemon", "mango"]
 @pytest.mark.parametrize(
     ("pattern", "parts", "first"),
     [
-        ("{}_{}_{}", [WORDS, ["early", "late"], ["lo", "hi"]], {"item": "ice_cream", "accent": "early", "factor_2": "lo"}),
+        ("{}_{}_{}", [WORDS, ["early", "late"], "ab"], {"item": "ice_cream", "accent": "early", "factor_2": "a"}),
         ("exp_{}_vot{}_f0{}", [[*WORDS[1:], "kiwi"], range(9), [100, 120]], {"item": "lemon", "vot": "0", "f0": "100"}),
         ("{}/{}-{}", [["anna", "ben"], ["01", "02", "03"], "ab"], {"item": "01", "factor_1": "anna", "factor_2": "a"}),
         ("item_{}_step_{}", [[1, 2], range(1, 8)], {"item": "1", "step": "1"}),
@@ -223,6 +223,18 @@ def test_a_new_level_finds_its_place_in_the_chosen_order(project):
     settings = project.settings.listening
     assert level_order(settings, "step", ["1", "5", "7", "10"]) == ["10", "7", "5", "1"]
     assert level_order(settings, "size", ["big", "huge", "small", "average"]) == ["small", "big", "huge", "average"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("levels", {"acent": ["late"]}), ("levels", {"accent": ["late", "erly"]}), ("between", ["x"])]
+)
+def test_a_mistyped_factor_or_level_in_the_settings_is_named(project, name, value):
+    change_setting(fill(project), name, value)
+    with pytest.raises(UserError, match=f"the setting {name} for"):
+        load_study(project)
+    assert "does not match" in read_grid(project, Runner()).problems[0]
+    edit(project, lambda stimulus: stimulus)
+    assert load_study(project).design.levels["accent"] == ("early", "late")
 
 
 def test_participants_take_turns_through_the_between_levels(project):

@@ -4,11 +4,11 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QTableView, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QPlainTextEdit, QTableView, QWidget
 
 from lingual_al.gui.setup.form import Form
 from lingual_al.gui.theme import colours
-from lingual_al.gui.widgets import TableView, button, column, holder, label, row
+from lingual_al.gui.widgets import button, column, holder, label, row
 from lingual_al.workflows.listening.study_grid import Factor, Grid
 
 _ROOT = QModelIndex()
@@ -63,13 +63,14 @@ class DesignTab(QWidget):
         self.cells.activated.connect(self.play)
         self.cells.selectionModel().currentChanged.connect(self._name_cell)
         self.cell = label(role="hint")
-        self.problems = TableView("Problems")
-        self.problems.setMaximumHeight(170)
-        self.fine = label("Every cell has a sound, and none is missing, silent or clipped.")
+        self.problems = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.problems.setAccessibleName("Problems")
+        self.problems.setMaximumHeight(130)
+        self.verdict = label(role="heading")
         self.factors = _FactorEditor(form)
         side = holder(column(self.factors), card=True)
         side.setFixedWidth(side.fontMetrics().averageCharWidth() * 42)
-        self.setLayout(row((column(self.summary, (self.cells, 1), self.cell, self.problems, self.fine), 1), side))
+        self.setLayout(row((column(self.summary, (self.cells, 1), self.cell, self.verdict, self.problems), 1), side))
 
     def show_grid(self, grid: Grid) -> None:
         self._model.beginResetModel()
@@ -78,9 +79,10 @@ class DesignTab(QWidget):
         width = self.fontMetrics().horizontalAdvance(max([*grid.items, "unusable"], key=len)) + 16
         self.cells.horizontalHeader().setDefaultSectionSize(min(width, 130))
         self.summary.setText(grid.summary)
-        self.problems.show_rows([f"To look at ({len(grid.problems)})"], [[problem] for problem in grid.problems])
+        self.problems.setPlainText("\n".join(grid.problems))
         self.problems.setVisible(bool(grid.problems))
-        self.fine.setVisible(not grid.problems)
+        fine = "Every cell has a sound, and none is missing, silent or clipped." if grid.cells else ""
+        self.verdict.setText(f"To look at ({len(grid.problems)})" if grid.problems else fine)
         self.factors.show_factors(grid.factors)
         self._name_cell(_ROOT)
 

@@ -105,7 +105,7 @@ class DraftDialog(QDialog):
         self.replace = QCheckBox("Replace the project's stimuli, instead of adding to them")
         self.replace.setChecked(editing)
         self.problem = label(role="warning")
-        self._save = button("Save" if editing else "Add to the project", self._submit, primary=True)
+        self.save = button("Save" if editing else "Add to the project", self._submit, primary=True)
         hint = (
             "Type in a cell to change it in every selected row. Click a heading to sort. Catch trials need “expected”."
         )
@@ -120,7 +120,7 @@ class DraftDialog(QDialog):
                     button("Remove selected rows", self._remove),
                     None,
                     self.replace,
-                    self._save,
+                    self.save,
                     button("Cancel", self.reject),
                 ),
             )
@@ -180,8 +180,9 @@ class DraftDialog(QDialog):
         return name, use
 
     def _preview(self) -> None:
+        (roles,) = (each.values for each in self.draft.columns if each.use == "role")
         for each, preview in self._previews:
-            values = [value for value in dict.fromkeys(each.values) if value]
+            values = list(dict.fromkeys(v for v, role in zip(each.values, roles, strict=True) if v and role == "test"))
             text = ", ".join(values[:50])
             preview.setText(f"{len(values)}:  {text[:90]}{'…' * (len(text) > 90)}" if values else "none")
 
@@ -215,7 +216,7 @@ class DraftDialog(QDialog):
         self._lock(True)
 
     def _lock(self, locked: bool) -> None:
-        for widget in (self.table, self._columns, self._save):
+        for widget in (self.table, self._columns, self.save):
             widget.setEnabled(not locked)
 
     def _added(self, summary: str) -> None:

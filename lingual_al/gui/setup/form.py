@@ -95,14 +95,16 @@ class Form(QObject):
         self, title: str, name: str, most: float, *, least: float = 0, unit: str = "", step: float = 1, zero: str = ""
     ) -> QDoubleSpinBox:
         """Whole numbers unless `step` is a fraction. With the unit "%", the setting is a share."""
-        box = QDoubleSpinBox(keyboardTracking=False, singleStep=step, decimals=0 if step >= 1 else 2)
+        box = QDoubleSpinBox(singleStep=step, decimals=0 if step >= 1 else 2)
+        box.setKeyboardTracking(False)
         box.setRange(least, most)
         box.setSuffix(f" {unit}" if unit else "")
         box.setSpecialValueText(zero)
         box.setFixedWidth(box.fontMetrics().averageCharWidth() * 22)
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         scale = 100 if unit == "%" else 1
-        box.valueChanged.connect(lambda value: self.set(name, int(value) if step >= 1 == scale else value / scale))
+        whole = step >= 1 and scale == 1
+        box.valueChanged.connect(lambda value: self.set(name, int(value) if whole else value / scale))
         self.on_show(lambda settings: box.setValue(setting(settings, name) * scale))
         self.add(title, box, None)
         return box

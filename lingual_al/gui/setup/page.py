@@ -53,13 +53,13 @@ class SetupPage(Page):
         self.tabs.currentChanged.connect(self._tab_changed)
         self.refusal = label(role="warning")
         self.refusal.hide()
-        self._edit_button = button("Edit stimuli…", self._edit)
+        self.edit_button = button("Edit stimuli…", self._edit)
         heading = row(
             label("Set up", "title", wrap=False),
             None,
             button("Add a folder…", self._add_folder),
             button("Add a table…", self._add_table),
-            self._edit_button,
+            self.edit_button,
         )
         self.setLayout(column(heading, (self.tabs, 1), self.refusal))
 
@@ -94,8 +94,8 @@ class SetupPage(Page):
     def _show(self, grid: Grid) -> None:
         self.grid = grid
         self.design.show_grid(grid)
-        self._stimuli.setCurrentWidget(self.design if grid.stimuli or grid.problems else self._empty)
-        self._edit_button.setEnabled(bool(grid.stimuli))
+        self._stimuli.setCurrentWidget(self.design if grid.factors or grid.problems else self._empty)
+        self.edit_button.setEnabled(bool(grid.stimuli))
 
     def _tab_changed(self) -> None:
         if self.tabs.currentWidget() is self._stimuli:

@@ -20,7 +20,7 @@ from lingual_al.project.folder import Project
 from lingual_al.project.stimuli import FOLDER, Stimulus, factors_of, name_some, read_stimuli, write_stimuli
 from lingual_al.workflows.listening.stimuli_checks import find_faults
 from lingual_al.workflows.listening.stimuli_draft import draft_from_sounds, draft_from_table
-from lingual_al.workflows.listening.study import design_of, save_listening
+from lingual_al.workflows.listening.study import design_of, fitted, save_listening
 
 
 def import_sounds(project: Project, paths: Sequence[Path], runner: Runner) -> str:
@@ -78,18 +78,11 @@ def add_stimuli(
 
     copies = {project.path / homes[s.file]: Path(s.file) for s in stimuli if _differs(project, s.file, homes[s.file])}
     _store(project, copies, table, runner)
-    factors = factors_of(tests)
-    save_listening(
-        project,
-        structs.replace(
-            project.settings.listening,
-            levels=settings.levels | {name: tuple(order) for name, order in (levels or {}).items()},
-            between=tuple(name for name in settings.between if name in factors),
-        ),
-    )
     summary = f"Added {len(rows)} stimuli." if len(rows) != 1 else "Added 1 stimulus."
     if design:
-        summary += f" The study has {len(design)} conditions of {', '.join(factors)}."
+        orders = settings.levels | {name: tuple(order) for name, order in (levels or {}).items()}
+        save_listening(project, fitted(structs.replace(project.settings.listening, levels=orders), design))
+        summary += f" The study has {len(design)} conditions of {', '.join(design.factors)}."
     return " ".join([summary, name_some([fault.message for fault in faults.values()], 3)]).strip()
 
 

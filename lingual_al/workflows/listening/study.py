@@ -50,7 +50,9 @@ class Study:
 
 
 def load_study(project: Project) -> Study:
-    return make_study(project.settings.listening, read_stimuli(project.path))
+    study = make_study(project.settings.listening, read_stimuli(project.path))
+    check_factors(study.settings, study.design)
+    return study
 
 
 def make_study(settings: ListeningSettings, stimuli: list[Stimulus]) -> Study:
@@ -112,6 +114,33 @@ def level_order(settings: ListeningSettings, factor: str, levels: Iterable[str])
     return chosen + [level for level in everything if level not in chosen]
 
 
+def fitted(settings: ListeningSettings, design: Design) -> ListeningSettings:
+    """The settings without what they say of factors that the design lacks, or of levels under other names."""
+
+    def fits(factor: str, order: Sequence[str]) -> bool:
+        present = set(design.levels.get(factor, ()))
+        return bool(present) and (present.issuperset(order) or present.issubset(order))
+
+    return replace(
+        settings,
+        levels={factor: order for factor, order in settings.levels.items() if fits(factor, order)},
+        ordered={factor: ordered for factor, ordered in settings.ordered.items() if factor in design.factors},
+        between=tuple(factor for factor in settings.between if factor in design.factors),
+    )
+
+
+def check_factors(settings: ListeningSettings, design: Design) -> None:
+    """A mistyped factor or level must not be passed over: it could turn a weight's sign round."""
+    fitting = fitted(settings, design)
+    for name in ("levels", "ordered", "between"):
+        if stray := [factor for factor in getattr(settings, name) if factor not in getattr(fitting, name)]:
+            known = "; ".join(f"{factor}: {', '.join(map(str, order[:9]))}" for factor, order in design.levels.items())
+            raise UserError(
+                f"project.toml: the setting {name} for “{stray[0]}” does not match the stimuli ({known}). "
+                "Correct it, or drop it by saving Edit stimuli under Set up."
+            )
+
+
 def save_listening(project: Project, settings: ListeningSettings) -> None:
     """Store changed settings, unless that would give another meaning to answers already collected."""
     if set(settings.labels) != set(project.settings.listening.labels):
@@ -122,8 +151,6 @@ def save_listening(project: Project, settings: ListeningSettings) -> None:
 def check_ready(project: Project, study: Study) -> None:
     """Refuse to run people on sounds that are missing, unusable, or not those that earlier participants heard."""
     _check_labels(project, study.settings)
-    if unknown := [name for name in study.settings.between if name not in study.design.factors]:
-        raise UserError(f"project.toml: {unknown[0]} should vary between participants, but there is no such factor.")
     for catch in study.with_role("catch"):
         if catch.expected not in study.settings.labels:
             raise UserError(

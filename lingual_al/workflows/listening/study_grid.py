@@ -10,10 +10,11 @@ from lingual_al.cues.design import sort_levels
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
+from lingual_al.project.heard import answered_stimuli
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import ROLES, Stimulus, factors_of, read_stimuli
 from lingual_al.workflows.listening.stimuli_checks import Fault, find_faults
-from lingual_al.workflows.listening.study import design_of, level_order
+from lingual_al.workflows.listening.study import check_factors, design_of, level_order
 
 _MOST_ROWS = 5000  # beyond this, only combinations that have a sound are laid out
 _MOST_EMPTY_NAMED = 100
@@ -52,6 +53,9 @@ def read_grid(project: Project, runner: Runner) -> Grid:
         stimuli = read_stimuli(project.path)
     except UserError as error:
         return Grid(problems=[str(error)])
+    if not stimuli and (answered := answered_stimuli(project)):
+        factors = lay_out(project.settings.listening, answered, {}).factors
+        return Grid(factors=factors, summary="No stimuli yet. The factors are those of the imported answers.")
     faults = find_faults(project.path, [s.file for s in stimuli if s.role != "unused"], runner)
     return lay_out(project.settings.listening, stimuli, faults)
 
@@ -62,10 +66,12 @@ def lay_out(settings: ListeningSettings, stimuli: list[Stimulus], faults: dict[s
         return grid
     tests = [stimulus for stimulus in stimuli if stimulus.role == "test"]
     names = factors_of(tests)
+    ordered = {}
     try:
-        ordered = design_of(settings, tests).ordered
+        design = design_of(settings, tests)
+        ordered = design.ordered
+        check_factors(settings, design)
     except UserError as error:
-        ordered = {}
         grid.problems.append(str(error))
     for name in names:
         levels = level_order(settings, name, {s.levels[name] for s in tests if name in s.levels})
@@ -85,8 +91,12 @@ def lay_out(settings: ListeningSettings, stimuli: list[Stimulus], faults: dict[s
         if s.role == "catch" and s.expected not in settings.labels
     ]
     grid.problems += [fault.message for fault in sorted(faults.values(), key=lambda fault: fault.playable)]
+    for factor in grid.factors:
+        spellings = Counter(level.casefold() for level in factor.levels)
+        if alike := [level for level in factor.levels if spellings[level.casefold()] > 1]:
+            grid.problems.append(f"{factor.name}: {', '.join(alike)} differ only in letter case, yet count as levels.")
     grid.problems += _empty_cells(grid)
-    grid.summary = _summary(stimuli, len(filled), grid.items)
+    grid.summary = _summary(stimuli, len(filled), names, grid.items)
     return grid
 
 
@@ -104,7 +114,10 @@ def _empty_cells(grid: Grid) -> list[str]:
     return lines
 
 
-def _summary(stimuli: Sequence[Stimulus], conditions: int, items: list[str]) -> str:
+def _summary(stimuli: Sequence[Stimulus], conditions: int, factors: list[str], items: list[str]) -> str:
     roles = Counter(stimulus.role for stimulus in stimuli)
-    parts = [f"Conditions: {conditions}", *([f"Items: {len(items)}"] if any(items) else [])]
+    parts = [
+        f"Conditions: {conditions} ({' × '.join(factors[:12])})",
+        *([f"Items: {len(items)}"] if any(items) else []),
+    ]
     return "   ·   ".join(parts + [f"{role.title()} sounds: {roles[role]}" for role in ROLES if roles[role]])
