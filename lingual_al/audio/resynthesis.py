@@ -15,6 +15,7 @@ Array = NDArray[np.float64]
 
 STEP = 0.005  # between f0 frames
 PSOLA_RATE = 48_000  # PSOLA puts pulses on whole samples, which at telephone rates is audible jitter
+VOICING_RATE = 4000  # leaves out the noise of fricatives
 FADE = 0.02  # into and out of a breathy span
 ASPIRATION_FROM_HZ = 1200.0
 SPEECH_RANGE_DB = 30.0  # frames this close to the loudest count as speech
@@ -50,27 +51,40 @@ class Voice:
     """A recording, analysed once for any number of resyntheses. It holds Praat objects, so it does not pickle."""
 
     def __init__(self, samples: Array, rate: int, floor: float, ceiling: float) -> None:
-        import parselmouth
-
         self.samples, self.rate, self.floor, self.ceiling = samples, rate, floor, ceiling
         self.duration = len(samples) / rate
-        self._sound = parselmouth.Sound(samples, rate)
+        self._made: dict[tuple[bytes, float, int], Array] = {}  # versions that differ in voice or level share one
 
-    def _pitch(self, voicing: float, silence: float) -> Any:
-        return self._sound.to_pitch_ac(
-            time_step=STEP,
-            pitch_floor=self.floor,
-            pitch_ceiling=self.ceiling,
-            voicing_threshold=voicing,
-            silence_threshold=silence,
-        )
+    def _sound(self, rate: int) -> Any:
+        import parselmouth
+
+        return parselmouth.Sound(soxr.resample(self.samples, self.rate, rate), rate)
+
+    def _pitch(self, rate: int, **thresholds: float) -> Any:
+        return self._sound(rate).to_pitch_ac(STEP, self.floor, pitch_ceiling=self.ceiling, **thresholds)
+
+    @cached_property
+    def _pulse_pitch(self) -> Any:
+        # Whatever PSOLA takes for voiceless keeps its old f0, so weak voicing and voicing under friction count too.
+        return self._pitch(VOICING_RATE, voicing_threshold=0.35, silence_threshold=0.01)
+
+    @cached_property
+    def own(self) -> Track:
+        """The f0 by which PSOLA finds its pulses. Imposing it changes nothing, even where it is an octave off."""
+        return _as_track(self._pulse_pitch)
 
     @cached_property
     def track(self) -> Track:
-        """f0 by Praat's autocorrelation method with its usual thresholds."""
-        pitch = self._pitch(voicing=0.45, silence=0.03)
-        f0 = pitch.selected_array["frequency"]
-        return Track(pitch.xs(), np.where(f0 > 0, f0, np.nan))
+        """f0 where it is beyond doubt: Praat's usual settings find it too."""
+        usual = _as_track(self._pitch(min(self.rate, 16_000)))
+        own = np.interp(usual.times, self.own.times, self.own.f0)
+        return Track(usual.times, np.where(np.abs(np.log2(usual.f0 / own)) < 0.25, usual.f0, np.nan))
+
+    @cached_property
+    def level(self) -> Array:
+        """dB at each frame of `track`."""
+        power = smooth(self.samples**2, round(0.02 * self.rate))
+        return 10 * np.log10(power[(self.track.times * self.rate).astype(int)] + 1e-12)
 
     @cached_property
     def median(self) -> float:
@@ -78,16 +92,18 @@ class Voice:
 
     @cached_property
     def _manipulation(self) -> Any:
-        import parselmouth
         from parselmouth.praat import call
 
-        # Weak voicing counts too: whatever PSOLA takes for voiceless keeps its old f0.
-        pitch = self._pitch(voicing=0.3, silence=0.01)
-        fine = parselmouth.Sound(soxr.resample(self.samples, self.rate, PSOLA_RATE), PSOLA_RATE)
-        return call([fine, pitch], "To Manipulation")
+        return call([self._sound(PSOLA_RATE), self._pulse_pitch], "To Manipulation")
 
     def resynthesise(self, contour: Track, *, stretch: float = 1.0, seed: int = 1) -> Array:
         """The recording with `contour`, given in the recording's own time, and `stretch` times as long."""
+        key = (contour.times.tobytes() + contour.f0.tobytes(), stretch, seed)
+        if key not in self._made:
+            self._made[key] = self._overlap_add(contour, stretch, seed)
+        return self._made[key]
+
+    def _overlap_add(self, contour: Track, stretch: float, seed: int) -> Array:
         from parselmouth.praat import call, run
 
         pitch = run(_pitch_tier_script(contour, self.duration))[0]
@@ -100,6 +116,11 @@ class Voice:
         made = soxr.resample(fine, PSOLA_RATE, self.rate)
         length = round(len(self.samples) * stretch)
         return np.pad(made, (0, max(0, length - len(made))))[:length]
+
+
+def _as_track(pitch: Any) -> Track:
+    f0 = pitch.selected_array["frequency"]
+    return Track(pitch.xs(), np.where(f0 > 0, f0, np.nan))
 
 
 def _pitch_tier_script(contour: Track, duration: float) -> str:
@@ -116,11 +137,16 @@ def make_breathy(
     """Within `span`, raise the first harmonic over the others by `gain_db`, and turn part of the upper harmonics
     into aspiration noise. The span keeps its level, so that breathiness does not bring an intensity cue with it."""
     times = np.arange(len(samples)) / rate
+    near = (times > span[0] - 0.1) & (times < span[1] + 0.1)
+    times, word = times[near], samples[near]
     inside = np.clip(np.minimum(times - span[0], span[1] - times) / FADE + 0.5, 0, 1)
     voicing = np.interp(times, contour.times, smooth(1.0 * ~np.isnan(contour.f0), round(FADE / STEP)))
-    weight = inside * voicing
+    result = samples.copy()
+    result[near] += inside * voicing * (_breathy(word, rate, contour.at(times), gain_db, seed) - word)
+    return result
 
-    f0 = contour.at(times)
+
+def _breathy(samples: Array, rate: int, f0: Array, gain_db: float, seed: int) -> Array:
     cycles = np.cumsum(f0) / rate
     carrier = np.exp(2j * np.pi * cycles)
     first = 2 * np.real(_cycle_mean(_cycle_mean(samples / carrier, cycles), cycles) * carrier)
@@ -133,7 +159,7 @@ def make_breathy(
     breathy = samples + (10 ** (gain_db / 20) - 1) * first + upper * (share * noise + np.sqrt(1 - share**2) - 1)
 
     power = [smooth(sound**2, round(0.03 * rate)) + 1e-12 for sound in (samples, breathy)]
-    return samples + weight * (breathy * np.sqrt(power[0] / power[1]) - samples)
+    return breathy * np.sqrt(power[0] / power[1])
 
 
 def _cycle_mean(values: NDArray[Any], cycles: Array) -> NDArray[Any]:
@@ -145,7 +171,9 @@ def _cycle_mean(values: NDArray[Any], cycles: Array) -> NDArray[Any]:
 def smooth(values: Array, half_width: int) -> Array:
     """A running mean under a Hann window that reaches `half_width` points to each side."""
     window = np.hanning(2 * half_width + 1)
-    return np.convolve(values, window / window.sum())[half_width : half_width + len(values)]
+    size = 2 ** (len(values) + len(window)).bit_length()
+    spectrum = np.fft.rfft(values, size) * np.fft.rfft(window / window.sum(), size)
+    return np.fft.irfft(spectrum)[half_width : half_width + len(values)]
 
 
 def speech_level(samples: Array, rate: int) -> float:

@@ -49,7 +49,9 @@ def measure_track(samples: Array, voice: Voice, version: Version) -> Track:
     floor = max(min(voice.floor, 0.85 * np.nanmin(version.contour.f0)), LOWEST_FLOOR)
     ceiling = min(max(voice.ceiling, 1.2 * np.nanmax(version.contour.f0)), HIGHEST_CEILING)
     contours = measure(samples, voice.rate, PitchRange(floor, ceiling), step=STEP)
-    return Track(contours.times, contours.f0.astype(float))
+    # Any tracker now and then finds a pitch in a fricative, so only what was voiced in the original counts.
+    voiceless = np.isnan(np.interp(contours.times, version.contour.times, version.contour.f0))
+    return Track(contours.times, np.where(voiceless, np.nan, contours.f0.astype(float)))
 
 
 def check_version(

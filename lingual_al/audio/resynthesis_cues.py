@@ -15,6 +15,7 @@ APEX = 0.006  # seconds over which its tip is rounded
 JOIN = 0.08  # seconds over which a new contour joins the recording's own
 HOLD = 0.06  # seconds for which the final f0 is held
 SHORTEST_VOICING = 0.04
+SONOROUS_DB = 10.0  # how far below the syllable's loudest point its sonorous part reaches
 USUAL_ALIGNMENT = 50.0
 USUAL_HEIGHT = 6.0
 
@@ -29,7 +30,7 @@ class Landmarks:
 class Cues:
     """One version. None leaves the recording as it is in that respect."""
 
-    peak_alignment: float | None = None  # % of the way through the accented syllable's voiced part
+    peak_alignment: float | None = None  # % of the way through the accented syllable's sonorous part
     peak_height: float | None = None  # semitones above the recording's median f0
     final_movement: float | None = None  # semitones from that median at the end of the final word
     duration: float | None = None  # % longer
@@ -83,7 +84,7 @@ def _shape(voice: Voice, landmarks: Landmarks, cues: Cues) -> tuple[Track, Targe
     times = voice.track.times
     levelled, built = np.zeros_like(times), np.zeros_like(times)
     peak = ending = None
-    accent_end, reached = landmarks.accent[1], np.inf
+    accent_end, earliest, reached = landmarks.accent[1], 0.0, np.inf
 
     if cues.final_movement is not None:
         word = _voiced_runs(voice, landmarks.final_word, "final word")
@@ -91,25 +92,29 @@ def _shape(voice: Voice, landmarks: Landmarks, cues: Cues) -> tuple[Track, Targe
         ending = Target(word[-1][1], cues.final_movement, (reached, word[-1][1]))
 
     if cues.peak_alignment is not None or cues.peak_height is not None:
-        runs = _voiced_runs(voice, landmarks.accent, "accented syllable")
-        start, end = max(runs, key=lambda run: run[1] - run[0])
+        start, end = _sonorous_part(voice, landmarks.accent)
+        # A final movement in the same syllable takes its share, but never so much that early and late coincide.
+        end = min(end, max(reached - JOIN, start + HOLD))
         alignment = USUAL_ALIGNMENT if cues.peak_alignment is None else cues.peak_alignment
         height = USUAL_HEIGHT if cues.peak_height is None else cues.peak_height
         time = start + (end - start) * alignment / 100
         start, accent_end = min(start, time), max(end, time)
-        fall = float(np.clip(reached - time, SHORTEST_VOICING, SLOPE))
+        rises_again = ending is not None and ending.semitones > 0
+        fall = float(np.clip((reached - time) / (2 if rises_again else 1), SHORTEST_VOICING, SLOPE))
+        earliest = time + fall * rises_again
         levelled = _plateau(times, start - SLOPE, accent_end + SLOPE)
-        built = height * np.where(times < time, _flank(time - times, SLOPE), _flank(times - time, fall))
+        flanks = np.where(times < time, _flank(time - times, SLOPE), _flank(times - time, fall))
+        built = height * flanks ** np.clip(USUAL_HEIGHT / height, 1, 2)  # a low peak needs a tip too, to have a time
         peak = Target(time, height, (start - SLOPE, min(accent_end + SLOPE, max(time + fall, reached - SLOPE))))
 
     if ending:
         # The movement spans the final word, or what the accent leaves of it.
-        begins = max(word[0][0], min(accent_end + JOIN, reached - JOIN), peak.time if peak else 0.0)
+        begins = max(word[0][0], min(accent_end + JOIN, reached - JOIN), earliest)
         region = _plateau(times, begins, landmarks.final_word[1])
         levelled = np.maximum(levelled, region)
         built += region * ending.semitones * np.clip((times - begins) / max(reached - begins, APEX), 0, 1)
 
-    own = semitones(voice.track.at(times), voice.median)
+    own = semitones(voice.own.at(times), voice.median)
     return Track(times, hertz((1 - levelled) * own + built, voice.median)), peak, ending
 
 
@@ -119,6 +124,15 @@ def _voiced_runs(voice: Voice, span: Span, name: str) -> list[Span]:
     if not runs:
         raise UserError(f"the {name} ({span[0]:.2f} to {span[1]:.2f} s) has no voiced part; mark it again")
     return runs
+
+
+def _sonorous_part(voice: Voice, syllable: Span) -> Span:
+    """The vowel and the sonorants beside it. A peak in a weaker consonant, though voiced, would hardly be heard."""
+    times = voice.track.times
+    runs = _voiced_runs(voice, syllable, "accented syllable")
+    level = np.where(np.any([(times >= start) & (times <= end) for start, end in runs], axis=0), voice.level, -np.inf)
+    strong = Track(times, np.where(level >= level.max() - SONOROUS_DB, voice.track.f0, np.nan))
+    return next((start, end) for start, end in strong.runs() if start <= times[level.argmax()] <= end)
 
 
 def _plateau(times: Array, start: float, end: float) -> Array:

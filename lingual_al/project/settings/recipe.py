@@ -46,7 +46,7 @@ CUES = {
     "peak_alignment": Cue(
         "Peak alignment",
         "%",
-        "Where f0 peaks: 0% is the start of the accented syllable's voiced part, 100% its end",
+        "Where f0 peaks: 0% is the start of the accented syllable's loud voiced part, 100% its end",
         -100,
         200,
         Steps(20, 80, 2, "accent", ("early", "late")),

@@ -46,6 +46,8 @@ class Candidate:
             return "ready"
         if self.recording.duration > LONGEST_S:
             return f"longer than {LONGEST_S} s"
+        if self.accent and self.final_word:
+            return "accent after the final word"
         return "needs its final word" if self.accent else "needs its accent" if self.final_word else "not marked"
 
 
@@ -73,7 +75,7 @@ def overview(project: Project) -> Overview:
     for each in recordings.read(project):
         accent, final_word = (spans.get((each.id, label)) for label in marks.LANDMARKS)
         original = None
-        if accent and final_word and each.duration <= LONGEST_S:
+        if accent and final_word and accent[0] < final_word[1] and each.duration <= LONGEST_S:
             sound = Source(project.path / each.file, each.track, each.channel)
             original = Original(each.name, sound, Landmarks(accent, final_word), ranges.get(each.speaker))
         candidates.append(Candidate(each, accent, final_word, original))

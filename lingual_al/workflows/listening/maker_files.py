@@ -20,7 +20,7 @@ from lingual_al.project.settings.recipe import Recipe
 from lingual_al.prosody.contours import WIDE_RANGE, PitchRange, measure, pitch_range_of
 
 CEILING_DB = -1.0  # no sample comes closer to full scale
-_CHUNK_S = 60.0  # of sound for each job: enough to repay analysing the recording, and quick to cancel
+_CHUNK_S = 150.0  # of sound for each job: enough to repay analysing the recording, and quick to cancel
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Made:
     item: str
     levels: dict[str, str]  # by factor
     checks: list[Check]
+    median_f0: float  # of the original, in hertz; semitones count from it
     peak_db: float
 
     @property
@@ -119,6 +120,7 @@ def render(original: Original, voice: Voice, recipe: Recipe, levels: dict[str, s
         original.item,
         {factor: levels[cue] for cue, factor in recipe.factors.items()},
         check_version(samples, measured, voice, version, cues, level),
+        voice.median,
         float(20 * np.log10(np.abs(sound).max())),
     )
     return Rendered(made, flac.getvalue(), samples, version.contour, measured)

@@ -37,11 +37,12 @@ def write_record(folder: Path, files: Mapping[str, Made], originals: Sequence[Or
             file,
             ", ".join(check.quantity.name for check in made.misses),
             *(round(value, 2) + 0.0 for check in made.checks for value in (check.intended, check.achieved)),
+            round(made.median_f0, 2),
             fingerprints[made.item],
         ]
         for file, made in files.items()
     )
-    write_table(folder / RECORD, ["file", "missed", *columns, "fingerprint"], rows)
+    write_table(folder / RECORD, ["file", "missed", *columns, "median_f0_hz", "fingerprint"], rows)
 
 
 def read_record(folder: Path) -> list[Measured]:
