@@ -90,7 +90,7 @@ def report(context: Context, parent: QWidget) -> None:
 
 
 def _restore(restore: Callable[[Path, Path], None], context: Context, parent: QWidget) -> None:
-    if backups := projects.backups_of(context.project):
+    if backups := projects.backups_of(context.project.path):
         RestoreDialog(parent.window(), backups, partial(restore, context.project.path)).open()
     else:
         tell(parent, "This project has no backup yet.")

@@ -1,7 +1,6 @@
 """Choosing a backup to restore."""
 
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QWidget
@@ -13,7 +12,7 @@ class RestoreDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        backups: dict[Path, datetime],
+        backups: dict[Path, str],
         restore: Callable[[Path], None],
         damaged: Path | None = None,
     ) -> None:
@@ -21,7 +20,7 @@ class RestoreDialog(QDialog):
         self.setWindowTitle("Restore a backup")
         self.table = TableView("Backups")
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.table.show_rows(["Backup made"], [[f"{made:%d %B %Y, %H:%M:%S}"] for made in backups.values()])
+        self.table.show_rows(["Backup made"], [[text] for text in backups.values()])
         self.table.selectRow(0)
         intro = f"The database of {damaged} is damaged or missing. " if damaged else ""
         text = "Answers and marks go back to the moment you choose. The present database is kept in the backups folder."

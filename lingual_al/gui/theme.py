@@ -33,13 +33,14 @@ QPushButton:pressed, QPushButton:checked {{ background: {line}; }}
 QPushButton[primary="true"] {{ background: {accent}; border-color: {accent}; color: white; }}
 QPushButton[primary="true"]:focus {{ border-color: {ink}; }}
 QPushButton:disabled {{ background: {window}; border-color: {line}; color: {muted}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QGroupBox {{ font-weight: 600; }}
 QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 6px; }}
 QListWidget#sidebar {{ background: {window}; border: none; border-right: 1px solid {line}; outline: none; }}
-QListWidget#sidebar::item {{ padding: 7px 10px; border-left: 3px solid transparent; }}
+QListWidget#sidebar::item {{ padding-left: 10px; border-left: 3px solid transparent; }}
 QListWidget#sidebar::item:selected {{ background: {paper}; color: {ink}; border-left-color: {accent}; }}
 QListWidget#sidebar::item:selected:focus {{ background: {accent}; color: white; }}
-QListWidget#sidebar::item:disabled {{ color: {muted}; padding: 14px 0 4px 4px; }}
+QListWidget#sidebar::item:disabled {{ color: {muted}; padding: 10px 0 0 4px; }}
 """
 
 

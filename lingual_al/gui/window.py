@@ -61,7 +61,8 @@ class MainWindow(QMainWindow):
 
     def preload(self) -> None:
         """Import the pages while the user reads the start screen. Frozen, they cost the collector nothing."""
-        self.tasks.start("", lambda _: [page_class(name) for name in PAGES], lambda _: gc.freeze())
+        # A page that cannot load says so when it is opened.
+        self.tasks.start("", lambda _: list(map(page_class, PAGES)), lambda _: gc.freeze(), failed=lambda _: None)
 
     def new_project(self, path: Path, sample: str | None = None) -> None:
         self._load("Making the project", path, lambda runner: _projects().create(path, sample, runner))
@@ -78,9 +79,10 @@ class MainWindow(QMainWindow):
         self._load("Opening the project", path, lambda runner: _projects().open_project(path, runner), page)
 
     def restore(self, path: Path, backup: Path) -> None:
+        self.close_project(back_up=False)  # a new backup could thin out the chosen one
         self._load("Restoring the backup", path, lambda _: _projects().restore(path, backup))
 
-    def close_project(self) -> None:
+    def close_project(self, *, back_up: bool = True) -> None:
         self.tasks.stop()
         if workspace := self.workspace:
             self.workspace = None
@@ -92,7 +94,9 @@ class MainWindow(QMainWindow):
                 self._stack.removeWidget(workspace)
                 workspace.deleteLater()
                 self._update()
-                _projects().close(workspace.context.project)
+                with workspace.context.project as project:
+                    if back_up:
+                        _projects().back_up(project)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.close_project()

@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from lingual_al.gui.actions import Action
@@ -56,6 +56,8 @@ class Workspace(QWidget):
             for name, title, _ in pages:
                 self._items[name] = QListWidgetItem(title, self.sidebar)
                 self._items[name].setData(_NAME, name)
+        for place in range(self.sidebar.count()):
+            self.sidebar.item(place).setSizeHint(QSize(0, self.fontMetrics().height() * 2))
         self.sidebar.itemSelectionChanged.connect(self._picked)
         layout = row(self.sidebar, (self._stack, 1))
         layout.setContentsMargins(0, 0, 0, 0)

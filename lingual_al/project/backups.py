@@ -9,14 +9,15 @@ from lingual_al.project.database import DamagedDatabase, Database
 from lingual_al.project.folder import DATABASE_FILE, Project, writer_lock
 
 FOLDER = "backups"
+BEFORE_RESTORE = "_before_restore"  # never thinned out: no other file may hold its answers
 _STAMP = "%Y-%m-%d_%H-%M-%S_%f"
 _RECENT, _DAYS = 10, 20
 
 
 def available(folder: Path) -> dict[Path, datetime]:
     """Each backup and when it was made, newest first."""
-    files = sorted((folder / FOLDER).glob("????-??-??_??-??-??_??????.sqlite"), reverse=True)
-    return {file: datetime.strptime(file.stem, _STAMP) for file in files}
+    files = sorted((folder / FOLDER).glob("????-??-??_??-??-??_??????*.sqlite"), reverse=True)
+    return {file: datetime.strptime(file.stem.removesuffix(BEFORE_RESTORE), _STAMP) for file in files}
 
 
 def back_up(project: Project) -> None:
@@ -25,7 +26,7 @@ def back_up(project: Project) -> None:
     if newest and newest.stat().st_mtime_ns > project.file.stat().st_mtime_ns:
         return
     project.copy_to(_new_name(project.path))
-    backups = available(project.path)
+    backups = {file: made for file, made in available(project.path).items() if BEFORE_RESTORE not in file.stem}
     last_of_day = {made.date(): file for file, made in reversed(backups.items())}
     for file in set(list(backups)[_RECENT:]) - set(list(last_of_day.values())[-_DAYS:]):
         file.unlink()
@@ -34,17 +35,16 @@ def back_up(project: Project) -> None:
 def restore(folder: Path, backup: Path) -> None:
     """Put a backup in the place of a closed project's database, which is itself kept among the backups."""
     lock = writer_lock(folder)
-    file = folder / DATABASE_FILE
+    file, aside = folder / DATABASE_FILE, _new_name(folder)
     try:
         with Database(backup, write=False) as chosen:
             try:
                 with Database(file, write=False) as current:
-                    current.copy_to(_new_name(folder))
+                    current.copy_to(aside.with_stem(aside.stem + BEFORE_RESTORE))
             except DamagedDatabase:
                 # A journal left in place would be played into the restored file.
-                aside = _new_name(folder).stem
                 for part in folder.glob(f"{DATABASE_FILE}*"):
-                    part.replace(folder / FOLDER / f"damaged_{aside}_{part.name}")
+                    part.replace(folder / FOLDER / f"damaged_{aside.stem}_{part.name}")
             chosen.copy_to(file)
     finally:
         lock.release()

@@ -19,12 +19,16 @@ class Project(Database):
     def __init__(self, path: Path, *, write: bool = True) -> None:
         self.path = project_folder(path)
         self.writable = write
-        self.settings = read_settings(self.path / SETTINGS_FILE)
         self._writer = writer_lock(self.path) if write else None
         try:
             super().__init__(self.path / DATABASE_FILE, write=write)
         except BaseException:
             self._release()
+            raise
+        try:  # after the database, which tells a newer version's settings from a typo
+            self.settings = read_settings(self.path / SETTINGS_FILE)
+        except BaseException:
+            self.close()
             raise
 
     @classmethod

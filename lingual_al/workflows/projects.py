@@ -3,14 +3,13 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.locations import bundled
-from lingual_al.project import backups
-from lingual_al.project.backups import back_up
+from lingual_al.project import backups, sessions
+from lingual_al.project.backups import BEFORE_RESTORE, back_up
 from lingual_al.project.database import DamagedDatabase
 from lingual_al.project.folder import Project, project_folder
 from lingual_al.workflows.samples import SAMPLES
@@ -56,11 +55,6 @@ def open_project(path: Path, runner: Runner) -> Project:
     return Project.open(path)
 
 
-def close(project: Project) -> None:
-    with project:
-        back_up(project)
-
-
 @contextmanager
 def editing(path: Path) -> Iterator[Project]:
     """A project for one command to change, backed up before and after."""
@@ -76,16 +70,22 @@ def first_page(project: Project) -> str:
         return "raters"
     if (project.path / "stimuli.csv").exists():
         return "labelling"
-    return "prosody" if any(project.path.glob("recordings/*")) else "setup"
+    if any(project.path.glob("recordings/*")):
+        return "prosody"
+    return "weights" if sessions.count_answers(project) else "setup"
 
 
-def backups_of(project: Project) -> dict[Path, datetime]:
-    return backups.available(project.path)
+def backups_of(path: Path) -> dict[Path, str]:
+    """Each backup with its description, newest first."""
+    return {
+        file: f"{made:%d %B %Y, %H:%M:%S}" + ", just before a restore" * file.stem.endswith(BEFORE_RESTORE)
+        for file, made in backups.available(project_folder(path)).items()
+    }
 
 
-def backups_after(error: Exception, path: Path) -> dict[Path, datetime]:
+def backups_after(error: Exception, path: Path) -> dict[Path, str]:
     """The backups that would cure an error in opening a project."""
-    return backups.available(project_folder(path)) if isinstance(error, DamagedDatabase) else {}
+    return backups_of(path) if isinstance(error, DamagedDatabase) else {}
 
 
 def restore(path: Path, backup: Path) -> Project:

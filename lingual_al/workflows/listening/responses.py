@@ -74,7 +74,7 @@ def read_responses(path: Path, factors: Sequence[str] = (), modelled: Sequence[s
                 kind="imported",
                 labels=labels,
                 fields=fields,
-                ended="Imported",
+                ended="imported",
             )
         )
         answers[session_id] = [

@@ -120,10 +120,11 @@ def _analyse(
     lapses: bool | None,
     reference: np.ndarray | None,
 ) -> Analysis:
+    first, second = (f"“{label}”" if label.isdigit() else label for label in settings.labels)  # not "more 1"
     columns = as_columns(design, settings, of, answers)
     runner.report("Fitting the cue weights", 0, 1)
     fit = runner.call(
-        fit_study, design, columns, lapses=settings.lapses if lapses is None else lapses, labels=settings.labels
+        fit_study, design, columns, lapses=settings.lapses if lapses is None else lapses, labels=(first, second)
     )
     answered = {answer.session for answer in answers}
     return Analysis(design, settings.labels, [session for session in of if session.id in answered], fit, reference)

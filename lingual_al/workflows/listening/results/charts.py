@@ -26,10 +26,11 @@ def _from_paper(weights: Sequence[Weight]) -> bool:
 
 
 def weights_table(weights: Sequence[Weight], title: str = "Cue weights") -> Table:
-    def interval(weight: Weight) -> str:
-        return "" if math.isnan(weight.lower) else f"{weight.lower:.2f} to {weight.upper:.2f}"
+    def figures(weight: Weight) -> list[str]:
+        interval = "" if math.isnan(weight.lower) else f"{weight.lower:.2f} to {weight.upper:.2f}"
+        return [f"{weight.estimate:+.2f}", interval] if weight.separable else ["", ""]
 
-    rows = [[w.term, f"{w.estimate:+.2f}", interval(w), w.direction] for w in in_reading_order(weights)]
+    rows = [[weight.term, *figures(weight), weight.direction] for weight in in_reading_order(weights)]
     unit = "Weight (probability)" if _from_paper(weights) else "Weight (log-odds)"
     return Table(title, ["Term", unit, "95% interval", "Direction"], rows)
 
@@ -139,7 +140,7 @@ def lengths_chart(analysis: Analysis, participants: Sequence[str]) -> Chart:
     by_reason: dict[str, list[tuple[int, int]]] = {}
     for place, session in enumerate((s for s in analysis.sessions if s.participant in wanted), 1):
         count = int(analysis.fit.listeners[session.participant].answers.sum())
-        by_reason.setdefault(session.ended or "Not finished", []).append((place, count))
+        by_reason.setdefault(session.ended or "not finished", []).append((place, count))
     layers = [
         Points([x for x, _ in points], [y for _, y in points], reason, colour)
         for colour, (reason, points) in enumerate(sorted(by_reason.items()))

@@ -132,7 +132,7 @@ class Follower:
         agent = session.kind == "agent"
         errors = partial(_errors, project, agent=agent)
         headline = f"{session.participant}{' (virtual)' * agent}, {summary.answers.sum()} answers."
-        headline += f" {session.ended.rstrip('.')}." if session.ended else ""
+        headline += f" Ended: {session.ended}." if session.ended else ""
         headline += errors(summary, learner.expected_rmse, curves.reference) if summary.answers.any() else ""
         fitted = analysis is not None and any(each.id == session.id for each in analysis.sessions)
         if analysis and fitted and learner.method != "paper":
@@ -153,7 +153,7 @@ class Follower:
 
 
 def predictions(project: Project, design: Design, labels: Labels, summary: Summary) -> list[tuple[str, str, int, str]]:
-    """The file, item, condition and predicted label of each test stimulus; of each condition, if there are no sounds."""
+    """The file, item, condition and predicted label of each test stimulus, or else of each condition."""
     places = {frozenset(condition.items()): place for place, condition in enumerate(design.conditions)}
     tests = [stimulus for stimulus in read_stimuli(project.path) if stimulus.role == "test"]
     found = [(s.file, s.item, at) for s in tests if (at := places.get(frozenset(s.levels.items()))) is not None]

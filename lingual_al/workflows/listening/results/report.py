@@ -75,7 +75,7 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
     people = (
         f"The analysis covers {len(lengths)} listeners"
         + (f" ({_listed([f'{count} in group {name}' for name, count in sorted(groups.items())])})" if groups else "")
-        + f" and {sum(lengths):,} answers (median {median(lengths):g} a listener, range {min(lengths)} to {max(lengths)})"
+        + f" and {sum(lengths):,} answers (median {median(lengths):g} each, range {min(lengths)} to {max(lengths)})"
         + f"; {excluded or 'no'} further session{' was' if excluded < 2 else 's were'} excluded."
     )
     procedures = Counter(
@@ -88,8 +88,8 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
         text if len(procedures) == 1 else f"For {count} of the listeners: {text}" for text, count in procedures.items()
     ]
     model = (
-        f"Cue weights are in log-odds of “{analysis.labels[0]}”. They come from one hierarchical Bayesian logistic model "
-        f"of all answers (Lingual AL {__version__}), with main effects, interactions and each listener's own weights"
+        f"Cue weights are in log-odds of “{analysis.labels[0]}”. They come from one hierarchical logistic model "
+        f"of all answers (Bayesian; Lingual AL {__version__}), with interactions and each listener's own weights"
         + (", a shift for each item" if analysis.design.items else "")
         + (f", and a lapse rate, estimated at {fit.lapse_rate:.1%}." if settings.lapses else ", and no lapses.")
         + " A weight is the change from a factor's first level to its last, along the linear trend for an ordered "
@@ -126,7 +126,7 @@ def _procedure(settings: ListeningSettings) -> str:
     bounds = f"after at least {settings.min_trials} and at most {settings.max_trials} test trials"
     choice, rule = {
         "bayes": (
-            "Each next condition was the one expected to reduce the error of the listener's response probabilities most, "
+            "Each next condition was the one expected to reduce the error of the listener's probabilities most, "
             + (
                 "starting from what earlier listeners had shown."
                 if settings.use_earlier_listeners
@@ -136,7 +136,8 @@ def _procedure(settings: ListeningSettings) -> str:
         ),
         "balanced": ("Conditions came in balanced random blocks, with items in a Latin square.", ""),
         "paper": (
-            "Following Einfeldt et al., unheard conditions came first, then the one whose least-squares probability was nearest 0.5.",
+            "Following Einfeldt et al., unheard conditions came first, "
+            "then the one whose least-squares probability was nearest 0.5.",
             "the probabilities changed by under 5% from their mean over the five trials before",
         ),
     }[settings.method]

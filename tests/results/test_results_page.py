@@ -1,0 +1,52 @@
+from itertools import product
+
+from driving import answer_file_dialogs, messages, press, settle
+from PySide6.QtCore import Qt
+from studies import read_csv, synthetic_rows, write_csv
+
+from lingual_al.workflows.listening.responses import import_responses
+
+
+def test_from_an_empty_page_to_figures_and_tables(project, open_window, qtbot, monkeypatch, tmp_path):
+    project.close()
+    window = open_window(project.path, "weights")
+    page = window.page
+    answer_file_dialogs(monkeypatch, write_csv(tmp_path / "answers.csv", synthetic_rows(6)))
+    press(page, "Import responses…")
+    settle(qtbot, window)
+    assert "added 6 participants" in messages(window)[0]
+    press(window, "OK")
+    assert page.panel.headline.text().startswith("6 listeners, 288 answers. RMSE")
+    assert page.panel.weights.chart.y.categories[0] == "accent"
+    assert page.table.rows[0][3] == "late against early: more RQ"
+    assert len(page.stimuli.rows) == 8
+
+    headlines = []
+    for _ in range(4):
+        qtbot.keyClick(page.subject, Qt.Key.Key_Down)
+        settle(qtbot, window)
+        headlines.append(page.panel.headline.text().split(",")[0])
+    assert headlines == ["3 listeners", "3 listeners", "6 listeners", "S000"]
+    assert len(page.panel.curves[0].chart.layers[0].x) == 48
+
+    for name, start in (("w.svg", b"<?xml"), ("w.pdf", b"%PDF"), ("w.png", b"\x89PNG")):
+        answer_file_dialogs(monkeypatch, tmp_path / name)
+        press(page.panel.weights, "Save…")
+        settle(qtbot, window)
+        assert (tmp_path / name).read_bytes().startswith(start)
+
+    answer_file_dialogs(monkeypatch, tmp_path / "out")
+    press(page, "Export…")
+    press(window, "Choose a folder…")
+    settle(qtbot, window)
+    assert len(read_csv(tmp_path / "out/responses.csv")) == 288
+
+
+def test_six_factors_are_laid_out_in_panels(project, open_window, tmp_path):
+    rows = [["P1", *cell, int(cell[0] == "b")] for cell in product("ab", repeat=6)]
+    import_responses(project, write_csv(tmp_path / "six.csv", rows, ["participant", *"uvwxyz", "response"]))
+    project.close()
+    panel = open_window(project.path, "weights").page.panel
+    chart = panel.probabilities.chart
+    assert (chart.x.label, list(chart.legend)[:2], len(chart.panels)) == ("z", ["y a", "y b"], 16)
+    assert panel.weights.chart.y.categories[0] == "u"
