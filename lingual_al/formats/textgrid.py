@@ -36,7 +36,7 @@ def read_textgrid(path: Path) -> list[Tier]:
 def write_textgrid(path: Path, tiers: Sequence[Tier], duration: float) -> None:
     """Write Praat's long text form. Overlapping entries go on to further tiers."""
     proper = [tier if tier.domain or tier.points else _with_length(tier) for tier in tiers]
-    times = [0.0, duration, *(time for tier in proper for time in tier.domain or ())]
+    times = [time for tier in proper for time in tier.domain or ()] or [0.0, duration]
     times += [time for tier in proper if not tier.domain for entry in tier.entries for time in (entry.start, entry.end)]
     domain = float(min(times)), float(max(times))
     written = [layer for tier in proper for layer in _as_praat_has_it(tier, domain)]

@@ -98,6 +98,10 @@ def order_made(project: Project) -> dict[str, int]:
     return dict(map(tuple, project.query("SELECT span, min(rowid) FROM revisions GROUP BY span")))
 
 
+def rater_names(project: Project) -> list[str]:
+    return [rater for (rater,) in project.query("SELECT DISTINCT rater FROM revisions")]
+
+
 def apply(project: Project, change: Change) -> Change:
     """Store a change in one transaction, and return the change that undoes it."""
     with project.transaction() as db:

@@ -40,7 +40,8 @@ for tier to tiers
     count = if intervals then do("Get number of intervals...", tier) else do("Get number of points...", tier) fi
     for n to count
         if intervals
-            appendInfoLine: do("Get start time of interval...", tier, n), " ", do("Get end time of interval...", tier, n)
+            start = do("Get start time of interval...", tier, n)
+            appendInfoLine: start, " ", do("Get end time of interval...", tier, n)
             appendInfoLine: do$("Get label of interval...", tier, n)
         else
             appendInfoLine: do("Get time of point...", tier, n), " ", do$("Get label of point...", tier, n)
@@ -135,7 +136,7 @@ def test_dependent_elan_tiers_get_their_times(tmp_path):
         return annotation("ALIGNABLE_ANNOTATION", name, f'TIME_SLOT_REF1="{first}" TIME_SLOT_REF2="{last}"')
 
     (path := tmp_path / "a.eaf").write_text(
-        '<ANNOTATION_DOCUMENT><HEADER><MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/x/a%20b.wav" TIME_ORIGIN="1000"/></HEADER>'
+        '<ANNOTATION_DOCUMENT><HEADER><MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/a%20b.wav" TIME_ORIGIN="1000"/></HEADER>'
         '<TIME_ORDER><TIME_SLOT TIME_SLOT_ID="s" TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="e" TIME_VALUE="4000"/>'
         '<TIME_SLOT TIME_SLOT_ID="m"/></TIME_ORDER>'
         + tier(
@@ -194,7 +195,7 @@ def test_a_sound_beside_the_file_decides_among_namesakes(project, speech, sound)
 
 def test_a_segment_table_goes_in_and_out(project, sound, tmp_path):
     table = sound().with_name("segments.csv")
-    rows = ["0,7;1,5;ant;Léa;=A", "0,8;1,55;bcg;Léa;B", "2,7;3,5;bcg;Léa;=A", "4,7;5,5;ant;Chair;=A"]
+    rows = ["0,7;1,5;ant;Léa;=A", "0,8;1,55;bcg;Léa;B", "2,7;3,5;bcg;Léa;=a", "4,7;5,5;ant;Chair;=A"]
     table.write_text("\n".join(["file;start;end;label;speaker;rater", *(f"speech.wav;{row}" for row in rows)]), "utf-8")
     assert [import_segments(project, table, RUN) for _ in range(2)] == [4, 0]
     (recording,) = store.read(project)

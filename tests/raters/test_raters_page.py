@@ -71,9 +71,7 @@ def test_a_pack_goes_out_is_judged_by_ear_and_comes_back(qtbot, show, project, s
     QTest.keyClick(name, Key.Key_Return)
     settle(qtbot, window)
     dismiss(window)
-    pick(window, "Open a pack…")
-    settle(qtbot, window)
-    window.workspace.go("raters")
+    pick(window, "Open a rater's pack…")
     settle(qtbot, window)
     assert window.page.name.currentText() == "<b>Ben" and not window.page.progress.rows
 

@@ -49,8 +49,8 @@ class ListeningDialog(QDialog):
         for key, run in (("Space", self._press), ("Backspace", self._take_back)):
             QShortcut(QKeySequence(key), self, run).setAutoRepeat(False)
         instructions = label(
-            "Press Space as soon as you hear an anticipation nucleus: an ending that tells you the speaker will go on. "
-            "You can pause at any time, and go on another day."
+            "Press Space as soon as you hear an anticipation nucleus: a syllable before a pause that lets you "
+            "anticipate how the speech will go on. You can pause at any time, and go on another day."
         )
         self.setLayout(
             column(

@@ -1,8 +1,9 @@
 """The Raters page."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QInputDialog, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QInputDialog, QSizePolicy, QStackedWidget
 
 from lingual_al.errors import UserError
 from lingual_al.gui.actions import Action
@@ -14,7 +15,6 @@ from lingual_al.gui.raters.tiers import TierDialog
 from lingual_al.gui.widgets import (
     TableView,
     button,
-    choose_file,
     choose_files,
     choose_new_file,
     column,
@@ -30,7 +30,7 @@ from lingual_al.workflows.annotation.agreement import METHOD
 from lingual_al.workflows.annotation.agreement_disputes import Overview, overview
 from lingual_al.workflows.annotation.listening_test import still_to_hear
 from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater, tidy_name
-from lingual_al.workflows.exchange import annotations, rater_pack
+from lingual_al.workflows.exchange import annotations, merging, rater_pack
 from lingual_al.workflows.exchange.annotations import TierGroup
 from lingual_al.workflows.exchange.rater_pack import PACK_SUFFIX, REPLY_SUFFIX
 
@@ -50,6 +50,8 @@ class RatersPage(Page):
             editor.editingFinished.connect(self._rename)
         self.progress, self.pairs = TableView("Raters and their progress"), TableView("Agreement of each pair")
         self.progress_note, self.alpha = label(role="hint"), label()
+        for table in (self.progress, self.pairs):
+            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # the disputes need the room
         self.disputes = DisputesPanel(context, self.refresh)
 
         sent = bool(context.project.settings.annotation.rater)
@@ -76,13 +78,12 @@ class RatersPage(Page):
         )
         heading = row(label("Raters", "title"), None, label("You are judging as", wrap=False), self.name)
         self._views = QStackedWidget()
-        self._views.addWidget(holder(column(heading, commands, (cards, 4), (self.disputes, 5))))
+        self._views.addWidget(holder(column(heading, commands, (cards, 2), (self.disputes, 3))))
         self._views.addWidget(
             empty_view(
                 "No recordings to judge yet",
-                "Add recordings on the Annotate page. If someone sent you recordings to judge, open their pack.",
+                "Add recordings on the Annotate page. If someone sent you recordings to judge, open their pack from the File menu.",
                 button("Go to Annotate", lambda: context.go("prosody"), primary=True),
-                button("Open a pack…", self._open_pack),
             )
         )
         layout = column(self._views)
@@ -93,7 +94,6 @@ class RatersPage(Page):
         return [
             Action("Raters", "Listening test…", self._listen, ["Ctrl+L"]),
             Action("Raters", "Send to rater…", self._ask_rater),
-            Action("Raters", "Open a pack…", self._open_pack),
             Action("Raters", "Send back…", self._send_back),
             Action("Raters", "Merge returned marks…", self._merge),
             Action("Raters", "Import TextGrid or ELAN…", self._import),
@@ -158,13 +158,8 @@ class RatersPage(Page):
             self.context.tasks.start(
                 "Packing recordings",
                 lambda runner: rater_pack.send_to_rater(project, rater, pack, runner),
-                lambda _: tell(self, f"Give {pack} to {rater}, who opens it in Lingual AL with “Open a pack”."),
+                lambda _: tell(self, f"Give {pack} to {rater}, who opens it in Lingual AL with “Open a rater's pack”."),
             )
-
-    def _open_pack(self) -> None:
-        if pack := choose_file(self, "Open a pack", _PACKS):
-            opened = self.context.project_wanted.emit
-            self.context.tasks.start("Unpacking", lambda runner: rater_pack.unpack(pack, runner), opened)
 
     def _send_back(self) -> None:
         project = self.context.project
@@ -176,18 +171,9 @@ class RatersPage(Page):
             )
 
     def _merge(self) -> None:
-        def merge(replies: list[Path], runner: Runner) -> str:
-            lines = []
-            for reply in runner.track(replies, "Merging"):
-                try:
-                    merged = rater_pack.merge_reply(self.context.project, reply)
-                    lines.append(f"{reply.name}: {rater_pack.describe(merged)}.")
-                except UserError as problem:
-                    lines.append(str(problem))
-            return "\n".join(lines)
-
         if replies := choose_files(self, "Merge returned marks", _REPLIES):
-            self.context.tasks.start("Merging", lambda runner: merge(replies, runner), self._report)
+            work = partial(merging.merge, self.context.project, replies)
+            self.context.tasks.start("Merging", work, lambda lines: self._report("\n".join(lines)))
 
     def _import(self) -> None:
         def work(paths: list[Path], runner: Runner) -> tuple[list[TierGroup], list[str]]:
@@ -203,7 +189,7 @@ class RatersPage(Page):
                 tell(self, "\n".join(problems[:12]), problem=True)
 
         if paths := choose_files(self, "Import annotations", "TextGrid and ELAN files (*.TextGrid *.eaf)"):
-            self.context.tasks.start("Importing", lambda runner: work(paths, runner), done)
+            self.context.tasks.start("Importing", partial(work, paths), done)
 
     def _choose_tier(self) -> None:
         project = self.context.project

@@ -2,6 +2,7 @@
 
 import getpass
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from lingual_al.errors import UserError
 from lingual_al.locations import user_folder
 from lingual_al.project.folder import Project
+from lingual_al.project.marks import rater_names
 from lingual_al.workflows.annotation.judgements import SETTLED
 
 
@@ -20,19 +22,19 @@ def current_rater(project: Project) -> str:
 
 
 def set_current_rater(project: Project, name: str) -> None:
-    name, settings = tidy_name(name), project.settings
+    name, settings = tidy_name(name, rater_names(project)), project.settings
     if settings.annotation.rater:
         project.save_settings(replace(settings, annotation=replace(settings.annotation, rater=name)))
     else:
         _file().write_text(name, encoding="utf-8")
 
 
-def tidy_name(name: str) -> str:
-    """One spelling of spaces and accents, so that a name typed on two computers is one rater."""
+def tidy_name(name: str, known: Iterable[str] = ()) -> str:
+    """One spelling of spaces, accents and, among `known` names, capitals: a name typed twice is one rater."""
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if name in ("", SETTLED):
         raise UserError("Type the rater's name first.")
-    return name
+    return next((other for other in known if other.casefold() == name.casefold()), name)
 
 
 def _file() -> Path:

@@ -120,7 +120,7 @@ def map_tiers(
     With `judged_all`, every other stretch that the tier spans counts as judged and not marked. That is the default,
     unless the tier names its background itself.
     """
-    rater, types = tidy_name(rater), project.settings.annotation.types
+    rater, types = tidy_name(rater, marks.rater_names(project)), project.settings.annotation.types
     judged_all = not group.has_background if judged_all is None else judged_all
     involved = {tier.recording: store.get(project, tier.recording) for tier in group.tiers}
     recordings.ensure_stretches(project, involved.values(), runner)

@@ -20,8 +20,8 @@ from lingual_al.workflows.annotation.segments import Segment, read_segments
 from lingual_al.workflows.exchange.annotations import add_marks
 
 
-def import_segments(project: Project, table: Path, runner: Runner) -> int:
-    """Import every row or none, and return how many marks were new. The rater's name defaults to the table's."""
+def import_segments(project: Project, table: Path, runner: Runner, rater: str = "") -> int:
+    """Import every row or none, and return how many marks were new. Rows that name no rater are `rater`'s."""
     segments = read_segments(table)
     by_file = _recordings_of(project, segments, runner)
     by_recording = defaultdict(list)
@@ -31,6 +31,9 @@ def import_segments(project: Project, table: Path, runner: Runner) -> int:
     if len({segment.label for segment in segments}) == 1:
         # Stretches cut to a table of nuclei alone would show other raters where those are.
         recordings.ensure_stretches(project, by_recording, runner)
+    names, known = {SETTLED: SETTLED}, marks.rater_names(project)
+    for typed in dict.fromkeys(segment.rater for segment in segments if segment.rater != SETTLED):
+        names[typed] = tidy_name(typed or rater or table.stem, [*known, *names.values()])
     spans: list[Span] = []
     with project.transaction():
         for recording, own in by_recording.items():
@@ -47,15 +50,14 @@ def import_segments(project: Project, table: Path, runner: Runner) -> int:
                     spans.append(stretch)
                 if recordings.speaker_at(recording, turns, (stretch.start + stretch.end) / 2) != segment.speaker:
                     spans.append(Span("speaker", *place, segment.speaker, origin="import"))
-                spans.append(_mark(segment, place, table.stem))
+                spans.append(_mark(segment, place, names[segment.rater]))
         return add_marks(project, spans)
 
 
-def _mark(segment: Segment, place: tuple[str, float, float], default_rater: str) -> Span:
+def _mark(segment: Segment, place: tuple[str, float, float], rater: str) -> Span:
     """Our own marks.csv also says how each mark was made, which decides what it may count for."""
     row = segment.row
     origin: Any = next((name for name in get_args(Origin) if name == row.get("origin")), "import")
-    rater = SETTLED if origin == "adjudication" else tidy_name(segment.rater or default_rater)
     blind = row.get("blind", "").casefold() not in ("false", "faux", "falsch", "0", "no")
     return Span("mark", *place, segment.label, rater, segment.type, row.get("note", ""), origin, blind)
 

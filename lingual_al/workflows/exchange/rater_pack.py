@@ -20,6 +20,7 @@ from lingual_al.project import merge_marks
 from lingual_al.project import recordings as store
 from lingual_al.project.database import FORMAT
 from lingual_al.project.folder import DATABASE_FILE, SETTINGS_FILE, Project
+from lingual_al.project.marks import rater_names
 from lingual_al.project.merge_marks import Ledger, MergedMarks
 from lingual_al.project.settings import Settings
 from lingual_al.workflows.annotation import recordings
@@ -31,7 +32,7 @@ _LETTER_FILE = "Read me.txt"
 _LETTER = """\
 Recordings for {rater} to judge in Lingual AL.
 
-1. Start Lingual AL, choose "Open a pack", and pick the zip file. If it is already unzipped, open this folder.
+1. Start Lingual AL, choose "Open a rater's pack", and pick the zip file. If it is already unzipped, open this folder.
 2. Take the listening test on the Raters page, or mark the nuclei on the Annotate page.
 3. On the Raters page choose "Send back", and mail the small file that it writes.
 
@@ -51,7 +52,7 @@ def suggested_reply(project: Project) -> Path:
 
 def send_to_rater(project: Project, rater: str, pack: Path, runner: Runner) -> None:
     """Zip a new project that has the recordings and stretches. Being new, it holds no trace of anyone's marks."""
-    rater, listed = tidy_name(rater), store.read(project)
+    rater, listed = tidy_name(rater, rater_names(project)), store.read(project)
     if not listed:
         raise UserError("There are no recordings to send. Add some on the Annotate page.")
     recordings.ensure_stretches(project, listed, runner)
@@ -117,12 +118,12 @@ def fetch_recordings(project: Project, other: Project, runner: Runner) -> None:
 
 
 def describe(merged: MergedMarks) -> str:
-    parts = [f"new edits of marks and stretches: {merged.edits:,}"]
+    parts = [f"New edits of marks and stretches: {merged.edits:,}."]
     if merged.recordings:
-        parts.append(f"new recordings: {merged.recordings:,}")
+        parts.append(f"New recordings: {merged.recordings:,}.")
     if merged.clashes:
-        parts.append(f"edited in two copies at once, to settle on the Raters page: {merged.clashes:,}")
-    return "; ".join(parts)
+        parts.append(f"Edited in two copies at once, to settle on the Raters page: {merged.clashes:,}.")
+    return " ".join(parts)
 
 
 class _Versioned(msgspec.Struct):
