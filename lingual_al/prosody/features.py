@@ -7,7 +7,6 @@ a stretch nor the exact place of its end matters.
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -28,19 +27,20 @@ SHAPE_TIMES = np.arange(-60, 1) * STEP  # of `shape`, from the end of the last v
 _REACH_S = 1.2
 _GUARD_S = 0.02  # a frame nearer to the end than this has heard what follows
 _TOO_QUIET_DB = 22  # under the speaker's usual vowel, f0 is that of an echo or a hum
-_FADED_DB = 10  # under its peak, a vowel is over
+_FADED_DB = 9  # under its peak, a vowel is over
 _DIP_DB = 6  # under its peak, a vowel has not begun
+_RAMP_DB = 8  # frames count for less and less across these limits, so that no score hangs on one frame
 _ENOUGH_FRAMES = 100  # voiced, to describe a voice
-# Lengths in frames.
-_SHORTEST_RUN, _END, _PEAK, _SYLLABLE, _TWO_SYLLABLES = 4, 7, 12, 16, 40
+# Lengths in voiced frames.
+_SHORTEST_RUN, _END, _SYLLABLE, _LOUDNESS, _LONGEST_VOWEL, _TWO_SYLLABLES = 4, 7, 14, 20, 30, 40
 
 
 class Voice(NamedTuple):
     """A speaker's overall statistics."""
 
-    pitch: float  # median, in semitones from 100 Hz
+    pitch: float  # the median, in semitones from 100 Hz
     spread: float  # in semitones: half the distance from the 15th to the 85th percentile
-    intensity: float  # median of voiced frames, in dB
+    intensity: float  # the median of voiced frames, in dB
     syllable: float  # voiced frames per syllable
     frames: int
 
@@ -51,13 +51,21 @@ def voice_of(f0: np.ndarray, intensity: np.ndarray) -> Voice:
     if not voiced.any():
         return Voice(0, 0, 0, 0, 0)
     voiced &= intensity > np.percentile(intensity[voiced], 80) - _TOO_QUIET_DB
-    low, middle, high = np.percentile(semitones(f0[voiced]), [15, 50, 85]).tolist()
-    level = np.pad(np.where(voiced, intensity, -np.inf), _END, constant_values=-np.inf)
-    peaks = voiced.copy()
-    for shift in range(2 * _END + 1):
-        peaks &= intensity >= level[shift : shift + len(f0)]
-    frames = int(voiced.sum())
-    return Voice(middle, (high - low) / 2, float(np.median(intensity[voiced])), frames / int(peaks.sum()), frames)
+    pitch, frames = np.sort(semitones(f0[voiced])), int(voiced.sum())
+    usual = _around(np.sort(intensity[voiced]), 0.5)
+    # Each syllable takes the intensity up and down again, by about 8 dB above this floor.
+    level = np.pad(np.where(voiced, np.maximum(intensity - usual + 10, 0), 0), 1)
+    syllables = float(np.abs(np.diff(level)).sum(dtype=float)) / 16
+    return Voice(
+        _around(pitch, 0.5), (_around(pitch, 0.85) - _around(pitch, 0.15)) / 2, usual, frames / syllables, frames
+    )
+
+
+def _around(ordered: np.ndarray, quantile: float) -> float:
+    """A quantile as the mean of the fifth of the values around it, which is steadier in a few seconds of speech."""
+    return float(
+        ordered[int((quantile - 0.1) * len(ordered)) : int((quantile + 0.1) * len(ordered)) + 1].mean(dtype=float)
+    )
 
 
 def filled_out(voices: Sequence[Voice]) -> list[Voice]:
@@ -85,32 +93,44 @@ def describe(tail: Contours, voice: Voice) -> tuple[list[float], np.ndarray]:
     """FEATURES of an `ending`, and its shape: f0 in semitones from the median, at SHAPE_TIMES. NaN if unvoiced."""
     level = tail.intensity - voice.intensity
     pitch = semitones(tail.f0) - voice.pitch
-    frames = _trusted(pitch, level)
+    frames = np.array(_trusted(pitch, level)[::-1])  # the last first
     shape = np.full(len(SHAPE_TIMES), np.nan, np.float32)
-    if not frames:
+    if not len(frames) or not voice.frames:
         return [math.nan] * len(FEATURES), shape
-    loud = level.tolist()
-    top = max(loud[frame] for frame in frames[-_PEAK:] if frame > frames[-1] - _PEAK)
-    while loud[frames[-1]] < top - _FADED_DB:
-        frames.pop()
-    shown = np.array([frame for frame in frames if frames[-1] - frame < len(shape)])
-    shape[shown - frames[-1] - 1] = pitch[shown]
-
+    level, pitch = level[frames], pitch[frames]
     # A monotone voice's wobble must not be blown up, nor a lively one's rise be flattened by octave errors.
-    height = (pitch[frames] / min(max(voice.spread, 1.5), 5)).tolist()
-    levels = [loud[frame] for frame in frames]
-    last = median(height[-_SYLLABLE:])
-    vowel = _last_vowel(frames, levels)
-    third = max(vowel // 3, 1)
+    height = pitch / min(max(voice.spread, 1.5), 5)
+    peak = (level - 1.5 * np.maximum(frames[0] - frames - 8, 0)).max()  # of the last vowel: earlier ones count less
+    sounding = _ramp(np.maximum.accumulate(level) - peak + _FADED_DB)
+    since = np.cumsum(sounding)
+
+    def window(start: int, stop: int) -> np.ndarray:
+        return np.maximum(np.minimum(since, stop) - np.maximum(since - sounding, start), 0)
+
+    def mean(values: np.ndarray, weights: np.ndarray, otherwise: float = 0.0) -> float:
+        return float(values @ weights / total) if (total := weights.sum()) else otherwise
+
+    # Going back in time, the last vowel lasts until the intensity dips or the voicing breaks.
+    dips = level - np.maximum.accumulate(level) - 20 * (np.diff(frames, prepend=frames[0]) < -1)
+    vowel = np.minimum.accumulate(_ramp(np.where(since > 3, dips, 0) + _DIP_DB)) * window(0, _LONGEST_VOWEL)
+    lateness = (vowel.sum() / 2 - np.cumsum(vowel) + vowel / 2) * vowel
+    last = mean(height, window(0, _SYLLABLE))
     vector = [
-        median(height[-_END:]),
+        mean(height, window(0, _END)),
         last,
-        last - median(height[-_TWO_SYLLABLES:-_SYLLABLE] or height),
-        median(height[-third:]) - median(height[-vowel:][:third]),
-        sum(levels[-20:]) / len(levels[-20:]),
-        math.log2(vowel / voice.syllable),
+        last - mean(height, window(_SYLLABLE, _TWO_SYLLABLES), last),
+        mean(height, np.maximum(lateness, 0), last) - mean(height, np.maximum(-lateness, 0), last),
+        mean(level, window(0, _LOUDNESS)),
+        math.log2(max(vowel.sum(), 1) / voice.syllable),
     ]
+    before = frames[np.argmax(sounding >= 0.5)] - frames
+    shown = (before >= 0) & (before < len(shape))
+    shape[-1 - before[shown]] = pitch[shown]
     return vector, shape
+
+
+def _ramp(decibels: np.ndarray) -> np.ndarray:
+    return np.minimum(np.maximum(0.5 + decibels / _RAMP_DB, 0), 1)
 
 
 def _trusted(pitch: np.ndarray, level: np.ndarray) -> list[int]:
@@ -123,19 +143,11 @@ def _trusted(pitch: np.ndarray, level: np.ndarray) -> list[int]:
         if stop - start < _SHORTEST_RUN:
             continue
         first, after = int(frames[start]), int(frames[stop - 1]) + 1
-        jump = pitch[first] - pitch[trusted[-1]] if trusted else 0
+        # After a frame that is itself far from the median, a jump is more likely the way back from an error.
+        jump = pitch[first] - pitch[trusted[-1]] if trusted and abs(pitch[trusted[-1]]) < 10 else 0
         if abs(jump) > 8 and first - trusted[-1] <= _SHORTEST_RUN:  # no voice moves so fast: creak, or a lost octave
             pitch[first:after] -= math.copysign(12, jump)
         elif jump > 7 and level[first:after].max() < -8:  # high and faint: a fricative taken for voice
             continue
         trusted += range(first, after)
     return trusted
-
-
-def _last_vowel(frames: list[int], levels: list[float]) -> int:
-    """How many of the last frames lie after the dip or unvoiced gap that precedes the last peak of intensity."""
-    peak = max(range(len(frames))[-_PEAK:], key=levels.__getitem__)
-    start = peak
-    while start and frames[start - 1] == frames[start] - 1 and levels[start - 1] > levels[peak] - _DIP_DB:
-        start -= 1
-    return min(len(frames) - start, 30)

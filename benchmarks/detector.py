@@ -1,0 +1,186 @@
+"""The detector's accuracy, robustness, active review and speed, on a segment table of real speech.
+
+python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [review] [hour]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import parselmouth
+import soundfile
+import soxr
+from parselmouth.praat import call
+
+from lingual_al.audio.reading import Source, read
+from lingual_al.formats.tables import write_table
+from lingual_al.jobs import Runner
+from lingual_al.prosody import evaluation
+from lingual_al.prosody.classifiers import DEFAULT, METHODS
+from lingual_al.prosody.detector import FEWEST, most_informative, train
+from lingual_al.prosody.folds import Labelled
+from lingual_al.prosody.metrics import auc
+from lingual_al.workflows.annotation.detector.evaluate import evaluate
+from lingual_al.workflows.annotation.detector.training import from_table
+from lingual_al.workflows.annotation.segments import read_segments
+
+Sound = tuple[np.ndarray, int]
+BUDGETS = (20, 40, 60)
+
+
+def labelled(table: Path) -> Labelled:
+    return from_table(table, Runner()).labelled(DEFAULT, Runner())
+
+
+def speakers_auc(trained_on: Labelled, tested_on: Labelled) -> float:
+    """The speakers' mean AUC, each tested by a detector trained on the others."""
+    areas = []
+    for speaker in np.unique(tested_on.speakers):
+        own = tested_on[tested_on.speakers == speaker]
+        detector = train(DEFAULT, trained_on[trained_on.speakers != speaker])
+        areas.append(auc(detector.probability(own.vectors), own.nucleus))
+    return float(np.nanmean(areas))
+
+
+def accuracy(table: Path, folder: Path) -> None:
+    training = from_table(table, Runner())
+    print(training.description)
+    for method in METHODS:
+        result = evaluate(training, method, Runner())
+        area = np.nanmean([speaker.auc for speaker in result.speakers])
+        balanced = np.nanmean([(speaker.tpr + 1 - speaker.fpr) / 2 for speaker in result.speakers])
+        print(
+            f"{method:9} speakers' mean AUC {area:.3f}, balanced accuracy {balanced:.3f}; "
+            f"five folds {result.five_fold.auc:.3f}, {result.five_fold.balanced_accuracy:.3f}"
+        )
+    data, rng = training.labelled(DEFAULT, Runner()), np.random.default_rng(0)
+    scores = []
+    for _ in range(30):
+        shuffled = replace(data, nucleus=rng.permutation(data.nucleus))
+        folds = evaluation.folds_by_speaker(shuffled)
+        score = evaluation.score(shuffled, evaluation.held_out(DEFAULT, shuffled, folds[0])[None], folds)
+        scores.append((score.auc, score.balanced_accuracy))
+    print("30 shuffles of the labels: AUC {:.3f}, balanced accuracy {:.3f}".format(*np.mean(scores, axis=0)))
+
+
+def shifted(semitones: float, samples: np.ndarray, rate: int) -> Sound:
+    parselmouth.praat.run("random_initializeWithSeedUnsafelyButPredictably (1)")
+    sound = parselmouth.Sound(samples.astype(float), rate)
+    manipulation = call(sound, "To Manipulation", 0.01, 75, 600)
+    tier = call(manipulation, "Extract pitch tier")
+    call(tier, "Multiply frequencies", 0, sound.duration, 2 ** (semitones / 12))
+    call([manipulation, tier], "Replace pitch tier")
+    return call(manipulation, "Get resynthesis (overlap-add)").values[0], rate
+
+
+def noisy(samples: np.ndarray, rate: int) -> Sound:
+    return samples + np.random.default_rng(len(samples)).normal(0, samples.std() / 10, len(samples)), rate
+
+
+def altered(
+    table: Path, folder: Path, change: Callable[..., Sound] | None = None, moved: Callable[[], float] = float
+) -> Labelled:
+    """The table with each file changed and each edge moved."""
+    folder, segments = Path(tempfile.mkdtemp(dir=folder)), read_segments(table)
+    files = {path: path for path in sorted({segment.file for segment in segments})}
+    for number, path in enumerate(files if change else []):
+        files[path] = folder / f"{number:05}.wav"
+        soundfile.write(files[path], *change(*read(Source(path))), "FLOAT")
+    rows = [[files[s.file], s.start + moved(), s.end + moved(), s.label, s.speaker] for s in segments]
+    write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker"], rows)
+    return labelled(folder / "segments.csv")
+
+
+def robustness(table: Path, folder: Path) -> None:
+    clean, rng = labelled(table), np.random.default_rng(0)
+    base, detector = speakers_auc(clean, clean), train(DEFAULT, clean)
+    print(f"Unchanged: {base:.3f}. Change in the speakers' mean AUC, trained on unchanged / on changed speech:")
+    changes = {
+        "pitch +7 semitones": {"change": partial(shifted, 7)},
+        "pitch -7 semitones": {"change": partial(shifted, -7)},
+        "gain -20 dB": {"change": lambda samples, rate: (samples / 10, rate)},
+        "noise at 20 dB SNR": {"change": noisy},
+        "44.1 kHz": {"change": lambda samples, rate: (soxr.resample(samples, rate, 44_100), 44_100)},
+        "edges 60 ms earlier": {"moved": lambda: -0.06},
+        "edges 60 ms later": {"moved": lambda: 0.06},
+        "edges 60 ms either way": {"moved": lambda: rng.choice([-0.06, 0.06])},
+        "2 s of silence at both ends": {"change": lambda x, rate: (np.pad(x, 2 * rate), rate), "moved": lambda: 2},
+        "padded by 1.234 s": {"change": lambda x, r: (np.pad(x, round(1.234 * r)), r), "moved": lambda: 1.234},
+    }
+    for name, how in changes.items():
+        data = altered(table, folder, **how)
+        moved = np.abs(detector.probability(data.vectors) - detector.probability(clean.vectors))
+        print(
+            f"{name:28} {speakers_auc(clean, data) - base:+.3f} / {speakers_auc(data, data) - base:+.3f}; "
+            f"probabilities move by {moved.mean():.4f} on average, {moved.max():.4f} at most"
+        )
+
+
+def taught(pool: Labelled, test: Labelled, seed: int, *, active: bool) -> list[float]:
+    """The AUC at each budget. Both orders are the same until there is enough to train on."""
+    rng, asked, areas, detector = np.random.default_rng(seed), np.zeros(len(pool), bool), [], None
+    for count in range(1, max(BUDGETS) + 1):
+        waiting = np.flatnonzero(~asked)
+        asked[waiting[most_informative(detector if active else None, pool.vectors[waiting], rng)]] = True
+        if pool[asked].fewest >= FEWEST and (active or count in BUDGETS):
+            detector = train(DEFAULT, pool[asked])
+        if count in BUDGETS:
+            areas.append(auc(detector.probability(test.vectors), test.nucleus) if detector else 0.5)
+    return areas
+
+
+def review(table: Path, folder: Path) -> None:
+    data = labelled(table).voiced
+    speakers = evaluation.folds_by_speaker(data)[0]
+    for name in ("a held-out speaker", "a random third"):
+        runs = []
+        for seed in range(50):
+            third = np.random.default_rng(seed).permutation(len(data)) % 3 == 0
+            held = third if name == "a random third" else speakers == seed % (speakers.max() + 1)
+            runs.append([taught(data[~held], data[held], seed, active=active) for active in (True, False)])
+        active, random = np.array(runs).transpose(1, 2, 0)
+        for budget, ours, theirs in zip(BUDGETS, active, random, strict=True):
+            print(
+                f"Tested on {name}, {budget} labels: active {ours.mean():.3f}, random {theirs.mean():.3f}, "
+                f"difference {np.mean(ours - theirs):+.3f} ± {1.96 * np.std(ours - theirs, ddof=1) / 50**0.5:.3f}"
+            )
+    started = time.perf_counter()
+    most_informative(train(DEFAULT, data), data.vectors, np.random.default_rng(0))
+    print(f"Retraining on {len(data)} labels and choosing: {(time.perf_counter() - started) * 1000:.0f} ms")
+
+
+def hour(table: Path, folder: Path) -> None:
+    """The table's files end to end at 44.1 kHz. Each run starts with an empty cache."""
+    with soundfile.SoundFile(folder / "hour.wav", "w", 44_100, 1, "PCM_16") as file:
+        for path in cycle(sorted({segment.file for segment in read_segments(table)})):
+            file.write(np.clip(soxr.resample(*read(Source(path)), 44_100), -1, 1))
+            if file.frames >= 3600 * 44_100:
+                break
+
+    def seconds(*args: object) -> float:
+        env = os.environ | {"LINGUAL_AL_HOME": tempfile.mkdtemp(dir=folder)}
+        started = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "lingual_al", *map(str, args)], env=env, check=True, capture_output=True)
+        return time.perf_counter() - started
+
+    seconds("train", table, "--out", folder / "model.json")
+    rest = folder / "hour.wav", "--out", folder
+    times = [(seconds("contours", *rest), seconds("detect", folder / "model.json", *rest)) for _ in range(3)]
+    contours, detect = np.median(times, axis=0)
+    print(f"An hour, median of 3: contours {contours:.2f} s, detect {detect:.2f} s, ratio {detect / contours:.2f}")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (accuracy, robustness, review, hour)}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["LINGUAL_AL_HOME"] = scratch
+        for part in sys.argv[2:] or parts:
+            parts[part](Path(sys.argv[1]), Path(scratch))
