@@ -53,6 +53,7 @@ class Plan(msgspec.Struct, frozen=True):
     design: Any = None
     settings: Any = None
     prior: Any = None
+    truth: list[float] | None = None  # a virtual agent's probability in each condition of the design
 
 
 class Answer(msgspec.Struct, frozen=True, gc=False):
@@ -98,7 +99,7 @@ def add_imported(project: Project, sessions: Iterable[Session], plan: Plan, answ
 def insert_session(db: sqlite3.Connection, session: Session, plan: Plan) -> None:
     row = [_json(value) if isinstance(value, dict | tuple) else value for value in astuple(session)]
     db.execute(f"INSERT INTO sessions VALUES ({_slots(row)})", row)
-    db.execute("INSERT INTO session_plans VALUES (?, ?, ?, ?)", [session.id, *map(_json, astuple(plan))])
+    db.execute("INSERT INTO session_plans VALUES (?, ?, ?, ?, ?)", [session.id, *map(_json, astuple(plan))])
 
 
 def insert_answers(db: sqlite3.Connection, answers: Iterable[Answer]) -> None:
@@ -123,7 +124,7 @@ def read_session(project: Project, session: str) -> Session | None:
 
 
 def read_plan(project: Project, session: str) -> Plan:
-    (row,) = project.query("SELECT design, settings, prior FROM session_plans WHERE session = ?", (session,))
+    (row,) = project.query("SELECT design, settings, prior, truth FROM session_plans WHERE session = ?", (session,))
     return Plan(*map(msgspec.json.decode, row))
 
 

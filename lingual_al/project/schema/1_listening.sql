@@ -23,7 +23,8 @@ CREATE TABLE session_plans (
     session TEXT PRIMARY KEY REFERENCES sessions (id),
     design TEXT NOT NULL,
     settings TEXT NOT NULL,
-    prior TEXT NOT NULL
+    prior TEXT NOT NULL,
+    truth TEXT NOT NULL
 );
 
 CREATE TABLE answers (
