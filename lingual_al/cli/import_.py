@@ -22,7 +22,9 @@ from lingual_al.workflows.exchange.importing import import_files
 )
 @factors_option
 @click.option("--tier", default="", metavar="NAME", help="Make marks of this tier of the annotation files.")
-@click.option("--rater", default="", metavar="NAME", help="Whose marks those are.  [default: the tier's name]")
+@click.option(
+    "--rater", default="", metavar="NAME", help="Whose marks these are.  [default: the tier's or table's name]"
+)
 def command(
     project: Path,
     files: tuple[Path, ...],

@@ -31,7 +31,7 @@ class Axis:
         if self.categories:
             return -0.5, len(self.categories) - 0.5
         if self.limits:
-            margin = (self.limits[1] - self.limits[0]) * 0.03
+            margin = (self.limits[1] - self.limits[0]) * 0.04
             return self.limits[0] - margin, self.limits[1] + margin
         return None
 

@@ -28,6 +28,7 @@ class ChartView(QFrame):
         self.chart: Chart | None = None
         self._context, self._empty = context, empty
         self._plots: list[Any] = []
+        self._across = 0
         self._stale = False
         self._title, self._legend, self._note = label(role="heading"), label(), label(empty, "hint")
         self._legend.setTextFormat(Qt.TextFormat.RichText)
@@ -70,6 +71,8 @@ class ChartView(QFrame):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._stale:  # charts on hidden tabs cost nothing
             self._draw()
+        elif event.type() == QEvent.Type.Resize and self._plots and self._columns(len(self._plots)) != self._across:
+            self.show_chart(self.chart)
         elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "_area"):
             self.show_chart(self.chart)
         return super().event(event)
@@ -87,14 +90,12 @@ class ChartView(QFrame):
         self._canvas.setBackground(theme.colours().paper)
         panels = chart.plots[self._first_panel(len(chart.plots)) :][:_PANELS_AT_ONCE] if self.chart else []
         self._part.setVisible(len(chart.plots) > _PANELS_AT_ONCE)
-        across = columns_for(len(panels))
-        if len(self._plots) != len(panels):
-            self._canvas.clear()
-            self._plots = [self._new_plot(*divmod(index, across)) for index in range(len(panels))]
+        across = self._columns(len(panels))
+        if (len(self._plots), self._across) != (len(panels), across):
+            self._arrange(len(panels), across)
         for index, (plot, panel) in enumerate(zip(self._plots, panels, strict=True)):
             plot.clear()
-            plot.setTitle(escape(panel.title) or None, color=theme.colours().ink, size="9pt")
-            plot.titleLabel.setMinimumWidth(0)  # a long title must not widen the plot
+            self._name(plot, panel.title)
             self._scale(plot, "bottom", chart.x, outer=index + across >= len(panels))
             self._scale(plot, "left", chart.y, outer=index % across == 0)
             for layer in panel.layers:
@@ -110,32 +111,59 @@ class ChartView(QFrame):
             self._part.addItems([f"Panels {n + 1}–{min(n + _PANELS_AT_ONCE, panels)} of {panels}" for n in starts])
         return starts[self._part.currentIndex()]
 
-    def _new_plot(self, row: int, column: int) -> Any:
-        plot = self._canvas.addPlot(row, column, enableMenu=False)
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        return plot
+    def _columns(self, panels: int) -> int:
+        return panels if self.width() > 1.5 * self.height() else columns_for(panels)
+
+    def _arrange(self, panels: int, across: int) -> None:
+        grid = self._canvas.ci.layout
+        for plot in self._plots:
+            self._canvas.removeItem(plot)
+        self._plots += [_new_plot() for _ in range(panels - len(self._plots))]
+        self._plots, self._across = self._plots[:panels], across
+        for index, plot in enumerate(self._plots):
+            self._canvas.addItem(plot, *divmod(index, across))
+            # Equal shares, whatever their labels would like.
+            plot.setPreferredSize(100 + 45 * (index % across == 0), 100)
+            grid.setColumnStretchFactor(index % across, 1)
+
+    def _name(self, plot: Any, title: str) -> None:
+        metrics = self.fontMetrics()
+        fits = metrics.horizontalAdvance(title) < (self.width() - 80) / self._across
+        lines = [title] if fits else title.split(", ")
+        plot.setTitle("<br>".join(map(escape, lines)) or None, color=theme.colours().ink, size="9pt")
+        if title:
+            plot.titleLabel.setMaximumHeight(height := metrics.height() * len(lines) + 6)
+            plot.layout.setRowFixedHeight(0, height)
 
     def _scale(self, plot: Any, side: str, axis: Axis, *, outer: bool) -> None:
         colours, drawn, upright = theme.colours(), plot.getAxis(side), side == "left"
-        drawn.enableAutoSIPrefix(False)
+        values = outer or not upright or axis.span is None  # a row of panels shares a fixed scale
         drawn.setPen(colours.line)
         drawn.setTextPen(colours.ink)
         drawn.setLabel(escape(axis.label) if outer else "", color=colours.muted)
-        drawn.setStyle(maxTickLevel=1, tickLength=3, hideOverlappingLabels=False)
+        drawn.setStyle(maxTickLevel=1, tickLength=3, hideOverlappingLabels=False, showValues=values)
         names = list(axis.categories)
         if upright:
             metrics = self.fontMetrics()
             names = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 300) for name in names]
             widest = max(map(metrics.horizontalAdvance, names), default=0)
-            drawn.setWidth(widest + (34 if axis.label else 14) if names else None)
+            drawn.setWidth(widest + (34 if axis.label else 14) if names and values else None)
             plot.invertY(bool(names))
-        every = 1 if upright else math.ceil(sum(len(name) + 2 for name in names) * len(self._plots) ** 0.5 / 90) or 1
+        every = 1 if upright else math.ceil(sum(len(name) + 2 for name in names) * self._across * 7 / self.width()) or 1
         drawn.setTicks([list(enumerate(names))[::every]] if names else None)
         if axis.span:
             (plot.setYRange if upright else plot.setXRange)(*axis.span, padding=0)
         else:
             plot.enableAutoRange(axis="y" if upright else "x")
+
+
+def _new_plot() -> Any:
+    plot = pg.PlotItem(enableMenu=False)
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    for side in ("left", "bottom"):
+        plot.getAxis(side).enableAutoSIPrefix(False)  # once only: on a labelled axis this call turns 0.4 into 400
+    return plot
 
 
 def _key(name: str, layer: Layer) -> str:

@@ -4,6 +4,8 @@ from driving import answer_file_dialogs, messages, press, settle
 from PySide6.QtCore import Qt
 from studies import read_csv, synthetic_rows, write_csv
 
+from lingual_al.figures.chart import Axis, Chart, Line
+from lingual_al.gui.charts import ChartView
 from lingual_al.workflows.listening.responses import import_responses
 
 
@@ -50,3 +52,12 @@ def test_six_factors_are_laid_out_in_panels(project, open_window, tmp_path):
     chart = panel.probabilities.chart
     assert (chart.x.label, list(chart.legend)[:2], len(chart.panels)) == ("z", ["y a", "y b"], 16)
     assert panel.weights.chart.y.categories[0] == "u"
+
+
+def test_a_redrawn_axis_keeps_its_unit(project, open_window):
+    project.close()
+    view = ChartView(open_window(project.path).workspace.context)
+    view.show()
+    for _ in range(2):
+        view.show_chart(Chart("", Axis("Trial"), Axis("RMSE", (0, 0.5)), [Line([1, 2], [0.4, 0.3])]))
+    assert [plot.getAxis("left").autoSIPrefixScale for plot in view._plots] == [1]

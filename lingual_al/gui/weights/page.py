@@ -27,11 +27,13 @@ class ResultsPage(Page):
         self.subject.currentIndexChanged.connect(self._read_out)
         self.panel = WeightsPanel(context)
         self.table, self.stimuli = TableView("Cue weights"), TableView("Predicted label of each stimulus")
+        self.probabilities = ChartView(context)
         self.listeners = ChartView(context, "This session is not part of the joint fit. Choose Everyone.")
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Views of the results")
         self.tabs.addTab(holder(column(self.panel)), "Overview")
         self.tabs.addTab(self.table, "Weights in words")
+        self.tabs.addTab(self.probabilities, "Probabilities")
         self.tabs.addTab(self.listeners, "Listeners side by side")
         self.tabs.addTab(self.stimuli, "Predicted labels")
         top = row(
@@ -104,6 +106,7 @@ class ResultsPage(Page):
         self.tabs.setEnabled(True)
         self.panel.show_readout(readout)
         self.table.show_rows(readout.table.header, readout.table.rows)
+        self.probabilities.show_chart(readout.probabilities)
         self.listeners.show_chart(readout.listeners)
         self.tabs.setTabEnabled(self.tabs.indexOf(self.stimuli), predictions is not None)
         if predictions:

@@ -1,6 +1,6 @@
 """The weights panel: live beside a running session, and on the Results page."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lingual_al.gui.charts import ChartView
 from lingual_al.gui.page import Context
@@ -20,6 +20,8 @@ class WeightsPanel(QWidget):
         self.weights = ChartView(context, "Cue weights appear with the first answer.")
         self.probabilities = ChartView(context, "So does each condition's probability.")
         self.curves = [ChartView(context, "And the error, trial by trial."), ChartView(context)]
+        for view in (self.weights, self.probabilities, *self.curves):  # shares that do not shift with each answer
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         right = column((self.probabilities, 3), (row(*((view, 1) for view in self.curves)), 2))
         layout = column(self.headline, (row((self.weights, 2), (right, 3)), 1))
         layout.setContentsMargins(0, 0, 0, 0)

@@ -81,7 +81,9 @@ def import_files(
     for table in kinds["responses"]:
         outcome.attempt(import_responses, project, table, factors)
     for table in kinds["segments"]:
-        outcome.attempt(lambda path: f"{path.name}: added {import_segments(project, path, runner)} marks.", table)
+        outcome.attempt(
+            lambda path: f"{path.name}: added {import_segments(project, path, runner, rater)} marks.", table
+        )
     if annotations:
         outcome.attempt(_add_tiers, project, annotations, tier, rater, runner, outcome)
     return outcome
@@ -114,5 +116,5 @@ def _add_tiers(project: Project, paths: list[Path], tier: str, rater: str, runne
     done = f"Read {len(imported.tiers)} tiers from {len(paths) - len(imported.problems)} annotation files."
     if tier:
         count = map_tiers(project, tiers_named(imported.tiers, tier), rater or tier, runner)
-        done += f" Added {count} marks for {rater or tier}."
-    return done
+        return f"{done} Added {count} marks for {rater or tier}."
+    return f"{done} To make marks of a tier, use “Tier to marks…” on the Raters page." if imported.tiers else done

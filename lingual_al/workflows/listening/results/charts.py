@@ -13,7 +13,7 @@ from lingual_al.figures.report import Table
 from lingual_al.workflows.listening.results.analysis import Analysis
 
 _MOST_WEIGHTS = 80
-_MOST_NAMED_LISTENERS = 30
+_MOST_NAMED_LISTENERS = 100
 
 
 def in_reading_order(weights: Sequence[Weight]) -> list[Weight]:
@@ -55,7 +55,9 @@ def weights_chart(weights: Sequence[Weight], label: str, *, difference: bool = F
             estimate, lower, upper = np.array([(shown[r].estimate, shown[r].lower, shown[r].upper) for r in rows]).T
             name = "95% interval includes 0" if name == "includes 0" and len(layers) == 1 else name
             layers.append(Points(estimate, rows, name, colour, lower, upper, "x", hollow=not detected))
-    words = [f"{weight.term} – {weight.direction}" for weight in shown if weight.order == 1][:6]
+    words = [
+        w.direction if w.direction.startswith(w.term) else f"{w.term} – {w.direction}" for w in shown if w.order == 1
+    ][:6]
     title = "Differences in cue weights" if difference else "Cue weights"
     return Chart(title, Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words) + left_out)
 
@@ -151,19 +153,20 @@ def lengths_chart(analysis: Analysis, participants: Sequence[str]) -> Chart:
 
 
 def listeners_chart(analysis: Analysis) -> Chart:
-    """Each listener's main effects side by side, with groups together."""
+    """Each listener's main effects side by side and on one scale, with groups together."""
     fit = analysis.fit
     people = sorted((session.fields.get("group", ""), session.participant) for session in analysis.sessions)
-    named = len(people) <= _MOST_NAMED_LISTENERS
-    panels = []
+    panels, ends = [], [0.0]
     for index, overall in sorted(enumerate(fit.population.weights), key=lambda pair: -abs(pair[1].estimate)):
         if overall.order > 1:
             continue
-        layers: list[Layer] = [Rule("y", 0), Rule("y", overall.estimate, "everyone", 1)]
+        layers: list[Layer] = [Rule("x", 0), Rule("x", overall.estimate, "everyone", 1)]
         for number, group in enumerate(dict.fromkeys(group for group, _ in people)):
             own = [(at, fit.listeners[name].weights[index]) for at, (of, name) in enumerate(people) if of == group]
-            x, y, lower, upper = np.array([(at + (not named), w.estimate, w.lower, w.upper) for at, w in own]).T
-            layers.append(Points(x, y, group or "listener", number + (number > 0), lower, upper))
+            y, x, lower, upper = np.array([(at, w.estimate, w.lower, w.upper) for at, w in own]).T
+            layers.append(Points(x, y, group or "listener", number + (number > 0), lower, upper, "x"))
+            ends += [lower.min(), upper.max()]
         panels.append(Panel(overall.term, layers))
-    x_axis = Axis("Listener", categories=[name for _, name in people] if named else ())
-    return Chart("Each listener's weights, with 95% intervals", x_axis, Axis("Log-odds"), panels=panels)
+    names = Axis(categories=[name for _, name in people]) if len(people) <= _MOST_NAMED_LISTENERS else Axis("Listener")
+    weight = Axis(f"Log-odds of {analysis.labels[0]}", (min(ends), max(ends)))
+    return Chart("Each listener's weights, with 95% intervals", weight, names, panels=panels)

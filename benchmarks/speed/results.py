@@ -1,0 +1,74 @@
+"""Reading a study of 20 listeners × 96 answers: weights, import, export and report. And starting up."""
+
+import subprocess
+import sys
+from itertools import product
+
+import numpy as np
+
+from benchmarks.harness import Bench
+from lingual_al.formats.tables import write_table
+from lingual_al.jobs import Runner
+from lingual_al.project.folder import Project
+from lingual_al.workflows.exchange.exporting import export, write_report
+from lingual_al.workflows.listening.responses import import_responses
+from lingual_al.workflows.listening.results.analysis import analyse_project
+
+
+def time_results(bench: Bench) -> None:
+    rng = np.random.default_rng(0)
+    rows = [
+        [
+            f"P{number}",
+            "AB"[number % 2],
+            f"item{rng.integers(32)}",
+            *cell,
+            int(rng.logistic() < np.dot(cell, weights) - 1),
+        ]
+        for number, weights in enumerate(rng.normal([2, 1, -0.5, 0], 0.5, (20 * bench.scale, 4)))
+        for cell in [*product((0, 1), repeat=4)] * 6
+    ]
+    table, folder, out = bench.folder / "synthetic.csv", bench.folder / "study", bench.folder / "out"
+    write_table(table, ["participant", "group", "item", *"abcd", "response"], rows)
+    with Project.create(folder) as project:
+        bench.python("import responses", lambda: import_responses(project, table))
+        bench.python("cue weights", lambda: analyse_project(project, Runner()))
+        bench.python("export tables", lambda: export(project, out, "csv", Runner()))
+        bench.python("report", lambda: write_report(project, out / "report.html", Runner()))
+    bench.command("new project", "new", bench.folder / "other")
+    bench.command("import responses", "import", bench.folder / "other", table)
+    bench.command("cue weights", "weights", folder)
+    bench.command("export tables", "export", folder, "--out", out)
+    bench.command("report", "report", folder, "--out", out / "report.html")
+    with bench.open_window() as window:
+        bench.window("open a study's results", window, lambda: window.open_project(folder, "weights"))
+        page, project = window.page, window.workspace.context.project
+        bench.window("show one listener", window, lambda: page.subject.setCurrentIndex(5))
+        bench.window("listeners side by side", window, lambda: page.tabs.setCurrentWidget(page.listeners))
+        for feature, work in {
+            "export tables": lambda runner: export(project, out, "csv", runner),
+            "report": lambda runner: write_report(project, out / "report.html", runner),
+        }.items():
+            bench.window(feature, window, lambda work=work, feature=feature: window.tasks.start(feature, work))
+        bench.window("close a project", window, window.close_project)
+
+
+_WINDOW_UP = """
+import os
+from PySide6.QtCore import QTimer
+from lingual_al.__main__ import main
+from lingual_al.gui.window import MainWindow
+MainWindow.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
+main()
+"""
+
+
+def time_start_up(bench: Bench) -> None:
+    if bench.scale == 1:
+        for feature, code in {
+            "import Qt and pyqtgraph alone, 5 times": "import PySide6.QtWidgets, pyqtgraph, os; os._exit(0)",
+            "start until the window is painted, 5 times": _WINDOW_UP,
+        }.items():
+            bench.python(
+                feature, lambda c=code: [subprocess.run([sys.executable, "-c", c], check=True) for _ in range(5)]
+            )
