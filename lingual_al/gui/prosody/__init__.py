@@ -1,0 +1,1 @@
+"""The prosody view: see, hear and mark a recording."""

@@ -1,0 +1,114 @@
+"""What can be done to whole recordings, and the questions that it takes."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lingual_al.audio.reading import SUFFIXES
+from lingual_al.gui.prosody import dialogs
+from lingual_al.gui.widgets import choose_file, choose_files, confirm, tell
+from lingual_al.project import recordings as store
+from lingual_al.prosody.contours import PitchRange
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.editor import edits, sound
+from lingual_al.workflows.annotation.editor.model import Editor
+from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater
+
+if TYPE_CHECKING:
+    from lingual_al.gui.prosody.page import ProsodyPage
+
+_KINDS = f"Sound and video ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+
+
+def add(page: "ProsodyPage", paths: list[Path] | None = None) -> None:
+    def done(added: recordings.Added) -> None:
+        known = len(added.recordings) - added.new
+        page.context.say(f"Recordings added: {added.new}." + (f" Already in the project: {known}." if known else ""))
+        if added.problems:
+            more = [f"…and {len(added.problems) - 10} more."] if len(added.problems) > 10 else []
+            tell(page, "\n".join(["These were not added:", *added.problems[:10], *more]), problem=True)
+        if added.recordings:
+            page.reveal(recording=added.recordings[0].id)
+
+    def fail(error: Exception) -> None:
+        page.refresh()  # those added before the fault are kept
+        page.context.tasks.failed.emit(error)
+
+    if paths := paths or choose_files(page, "Add recordings", _KINDS):
+        work = partial(recordings.add, page.context.project, paths)
+        page.context.tasks.start("Adding recordings", work, done, failed=fail)
+
+
+def relink(page: "ProsodyPage", editor: Editor) -> None:
+    recording = editor.recording
+    if path := choose_file(page, f"Where is {Path(recording.file).name}?", _KINDS):
+        project = page.context.project
+        page.context.tasks.start(
+            "Relinking", lambda _: recordings.relink(project, recording, path), lambda _: page.refresh()
+        )
+
+
+def remove(page: "ProsodyPage", editor: Editor) -> None:
+    def then() -> None:
+        for recording in chosen:
+            store.remove(page.context.project, recording)
+        page.refresh()
+
+    chosen = page.recordings.selected_ids or [editor.recording.id]
+    which = (
+        f"“{editor.recording.name}”" if chosen == [editor.recording.id] else f"the {len(chosen)} selected recordings"
+    )
+    confirm(page, f"Take {which} off the list? Add a file again, and its marks come back with it.", "Remove", then)
+
+
+def change_rater(page: "ProsodyPage") -> None:
+    def then(name: str) -> None:
+        set_current_rater(page.context.project, name)
+        page.refresh()
+
+    advice = "Your marks carry this name. Marks made under other names stay hidden from you."
+    dialogs.ask_name(page, "Rater", advice, page.listing.raters, current_rater(page.context.project), then)
+
+
+def name_speaker(page: "ProsodyPage", editor: Editor) -> None:
+    def then(name: str) -> None:
+        page.edit(partial(edits.set_speaker, recording_ids=chosen, name=name))
+
+    chosen = page.recordings.selected_ids or [editor.recording.id]
+    where = "this recording" if chosen == [editor.recording.id] else f"the {len(chosen)} selected recordings"
+    advice = (
+        f"Who speaks in {where}? Give a person the same name everywhere: the detector is tested speaker by speaker."
+    )
+    dialogs.ask_name(page, "Speaker", advice, page.listing.speakers, editor.recording.speaker, then)
+
+
+def give_to_speaker(page: "ProsodyPage", editor: Editor) -> None:
+    def then(name: str) -> None:
+        page.edit(partial(edits.give_to_speaker, name=name))
+
+    edits.selection(editor)
+    dialogs.ask_name(page, "Speaker", "Who speaks in the selection?", page.listing.speakers, "chair", then)
+
+
+def set_pitch_range(page: "ProsodyPage", editor: Editor) -> None:
+    def then(hertz: tuple[float, float] | None) -> None:
+        page.edit(partial(edits.set_pitch_range, speaker=speaker, hertz=hertz))
+
+    speaker = editor.speaker_at(editor.timeline.selection[0])
+    now = editor.sound.ranges.get(speaker, PitchRange()) if editor.sound else PitchRange()
+    dialogs.ask_pitch_range(page, speaker, now, speaker not in store.pitch_ranges(page.context.project), then)
+
+
+def choose_sound(page: "ProsodyPage", editor: Editor) -> None:
+    def ask(choices: dict[tuple[int, int | None], str]) -> None:
+        def then(index: int) -> None:
+            track, channel = list(choices)[index]
+            page.edit(partial(edits.set_sound, track=track, channel=channel))
+
+        if editor is page.editor:
+            now = list(choices).index((editor.recording.track, editor.recording.channel))
+            advice = "Which sound of this file is shown, played and measured?"
+            dialogs.ask_choice(page, "Track and channel", advice, list(choices.values()), now, then)
+
+    work = partial(sound.choices, page.context.project, editor.recording)
+    page.context.tasks.start("Reading the tracks", work, ask, key="prosody tracks")

@@ -1,0 +1,38 @@
+"""A suggestion beside the labelled stretches that are most like it, ready to be seen and heard."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lingual_al.audio.reading import probe, read
+from lingual_al.errors import UserError
+from lingual_al.project import recordings as store
+from lingual_al.project.folder import Project
+from lingual_al.prosody.contours import measure, semitones
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.detect import Neighbour, Suggestion
+from lingual_al.workflows.annotation.editor.sound import Sound
+
+_CONTEXT_S = 3  # of speech before a stretch, from which the speaker's pitch range is found
+
+
+class Example(NamedTuple):
+    neighbour: Neighbour
+    sound: Sound | None  # None when its recording is not at hand
+    shape: np.ndarray  # f0 in semitones from its own median, NaN where unvoiced
+
+
+def examples(project: Project, suggestion: Suggestion) -> list[Example]:
+    return [_example(project, neighbour) for neighbour in suggestion.neighbours]
+
+
+def _example(project: Project, neighbour: Neighbour) -> Example:
+    try:
+        source = recordings.source(project, store.get(project, neighbour.recording))
+    except UserError:
+        return Example(neighbour, None, np.empty(0))
+    start = max(neighbour.start - _CONTEXT_S, 0)
+    contours = measure(*read(source, start, neighbour.end))
+    f0 = contours.between(neighbour.start - start, neighbour.end - start).f0
+    shape = semitones(f0, float(np.nanmedian(f0))) if np.isfinite(f0).any() else np.empty(0)
+    return Example(neighbour, Sound(source, probe(source).rate), shape)

@@ -1,0 +1,97 @@
+"""What the editor shows and plays of a recording's sound."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from lingual_al.audio.reading import Source, probe, read, tracks
+from lingual_al.audio.tempo import slow_down
+from lingual_al.jobs import Runner
+from lingual_al.project.folder import Project
+from lingual_al.project.marks import Span
+from lingual_al.project.recordings import Recording
+from lingual_al.prosody.contours import Contours, PitchRange, apply_repairs
+from lingual_al.prosody.pauses import pauses
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.contours import analyse_stepwise, peak_of
+from lingual_al.workflows.annotation.editor.rows import Box, Row
+from lingual_al.workflows.annotation.pictures import Waveform, load_waveform
+
+LOOP_GAP_S = 0.3  # so that the end of a stretch is heard before a pause, as it was spoken
+_INTENSITY_RANGE_DB = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    """A recording's sound, as far as it has been analysed."""
+
+    source: Source
+    rate: int
+    peak: float = 1.0
+    ranges: dict[str, PitchRange] = field(default_factory=dict)  # by speaker
+    contours: Contours | None = None
+    waveform: Waveform | None = None
+    pauses: Row = field(default_factory=Row)
+    complete: bool = False
+
+    @property
+    def top_hz(self) -> float:
+        """Of the spectrogram."""
+        return min(5000, self.rate / 2)
+
+    @cached_property
+    def f0_limits(self) -> tuple[float, float]:
+        """For the axis: all the recording's f0, and an octave at least, so that a flat voice does not look lively."""
+        if not (self.complete and self.contours and np.isfinite(self.contours.f0).any()):
+            ranges = self.ranges.values() or [PitchRange()]
+            return min(each.floor for each in ranges), max(each.ceiling for each in ranges)
+        low, high = float(np.nanmin(self.contours.f0)), float(np.nanmax(self.contours.f0))
+        widen = math.sqrt(max(2 * low / high, 1.1))
+        return low / widen, high * widen
+
+    @property
+    def intensity_limits(self) -> tuple[float, float]:
+        top = 5 * math.ceil(20 * math.log10(self.peak / 2e-5) / 5)
+        return top - _INTENSITY_RANGE_DB, top
+
+    def repaired(self, spans: Iterable[Span]) -> "Sound":
+        repairs = recordings.repairs(spans)
+        return replace(self, contours=apply_repairs(self.contours, repairs)) if self.contours and repairs else self
+
+    def blocks(self, start: float, end: float, speed: float, loop: bool) -> Iterator[np.ndarray]:
+        """The samples to play, read a second at a time so that an hour starts as soon as a syllable."""
+        pieces = (read(self.source, start + n, min(start + n + 1, end))[0] for n in range(math.ceil(end - start)))
+        yield from pieces if speed == 1 else slow_down(pieces, self.rate, speed)
+        if loop:
+            yield np.zeros(round(LOOP_GAP_S * self.rate), np.float32)
+
+
+def analyse(
+    project: Project, recording: Recording, runner: Runner, visible: Callable[[], tuple[float, float]]
+) -> Iterator[Sound]:
+    """The sound again and again, with more known each time: first the contours in view, then the rest."""
+    source = recordings.source(project, recording)
+    peak = peak_of(source, runner)
+    yield (sound := Sound(source, probe(source).rate, peak))
+    voices = recordings.voices(project, recording, runner)
+    for contours, _ in analyse_stepwise(source, runner, voices.pitch_range, voices.spans, visible):
+        yield (sound := replace(sound, ranges=voices.by_speaker, contours=contours))
+        if sound.waveform is None:
+            yield (sound := replace(sound, waveform=load_waveform(source, runner)))
+    found = Row(Box(start, end, f"{end - start:.2f}") for start, end in pauses(contours))
+    yield replace(sound, pauses=found, complete=True)
+
+
+def choices(project: Project, recording: Recording, runner: Runner) -> dict[tuple[int, int | None], str]:
+    """A name for each track and channel of the file. Every track is decoded, so that any of them is quick to open."""
+    path = recordings.source(project, recording).path
+    found: dict[tuple[int, int | None], str] = {}
+    for track, name in enumerate(runner.track(tracks(path), f"Decoding {recording.name}")):
+        count = probe(Source(path, track)).channels
+        sides = {1: [], 2: ["left", "right"]}.get(count, [f"channel {n + 1}" for n in range(count)])
+        found[track, None] = f"{name}, channels mixed" if sides else name
+        found |= {(track, n): f"{name}, {side}" for n, side in enumerate(sides)}
+    return found
