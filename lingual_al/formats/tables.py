@@ -11,7 +11,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 from lingual_al.errors import UserError
@@ -232,8 +234,9 @@ def _build(path: Path, grid: _Grid, wanted: list[str]) -> Table:
     table = Table(path, [header[index] for index in named], {name: index for index, name in enumerate(names)})
     # Nobody can see a no-break space, so it must not make a second level. Shown texts and paths keep theirs.
     labels = [index for index, name in enumerate(names) if name not in ("file", "text")]
+    clean = cache(_cleaned)  # most cells repeat, and can share one string
     for line, raw in enumerate(islice(grid, at + 1, None), start=at + 2):
-        cells = [_cleaned(cell) for cell in raw]
+        cells = list(map(clean, raw))
         if not any(cells) or cells == header:  # files joined end to end repeat their header
             continue
         cells += [""] * (len(header) - len(cells))
@@ -252,7 +255,8 @@ def _build(path: Path, grid: _Grid, wanted: list[str]) -> Table:
 
 def _settle_decimals(table: Table, delimiter: str) -> None:
     """Spell columns of numbers with points, unless the table leaves open whether a mark groups thousands."""
-    cells = {name: {row._cells[at] for row in table.rows} - {"", "NA"} for name, at in table.positions.items()}
+    grid = [row._cells for row in table.rows]
+    cells = {name: set(map(itemgetter(at), grid)) - {"", "NA"} for name, at in table.positions.items()}
     numbers = {name: set(filter(_NUMBER.fullmatch, values)) for name, values in cells.items()}
     sure = [value for values in numbers.values() for value in values if not _MAYBE_THOUSANDS.fullmatch(value)]
     # Spreadsheets separate with semicolons where the comma is the decimal mark.
@@ -263,5 +267,5 @@ def _settle_decimals(table: Table, delimiter: str) -> None:
         table.doubtful[name] = {v for v in values if _MAYBE_THOUSANDS.fullmatch(v) and v[-4] == grouping}
         if values == cells[name] and not table.doubtful[name] and (has_commas or any("−" in v for v in values)):
             at = table.positions[name]
-            for row in table.rows:
-                row._cells[at] = _with_point(row._cells[at])
+            for row in grid:
+                row[at] = _with_point(row[at])

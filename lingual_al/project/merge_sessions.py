@@ -31,9 +31,11 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     arriving: dict[str, list[Answer]] = {}
     for session in theirs:
         here, there = (sessions.read_answers(copy, [session.id])[session.id] for copy in (project, other))
-        if here[: len(there)] != there[: len(here)]:
-            clashes.append(f"the session of {session.participant} was continued in both copies")
-        arriving[session.id] = there[len(here) :]
+        if here[: len(there)] == there[: len(here)]:
+            arriving[session.id] = there[len(here) :]
+        elif not session.excluded:
+            clashes.append(f"{session.participant} was continued in both copies (exclude it there to keep this one's)")
+    theirs = [session for session in theirs if session.id in arriving]
     if people := [session for session in theirs if session.kind in _PEOPLE and arriving[session.id]]:
         clashes += _study_clashes(project, other, people, [a for s in people for a in arriving[s.id]])
     if clashes:

@@ -131,7 +131,7 @@ def test_sessions_are_excluded_included_and_erased(project, open_window, qtbot):
     assert [row[0] for row in page.table.rows] == ["P002"]
 
 
-def test_booth_copies_are_made_in_the_window(project, open_window, qtbot, monkeypatch, tmp_path):
+def test_booth_copies_are_made_and_merged_in_the_window(project, open_window, qtbot, monkeypatch, tmp_path):
     fill(project).close()
     window = open_window(project.path, "participants")
     answer_file_dialogs(monkeypatch, tmp_path / "stick")
@@ -141,3 +141,18 @@ def test_booth_copies_are_made_in_the_window(project, open_window, qtbot, monkey
     with Project.open(tmp_path / "stick" / "Étude 1 booth 3") as booth:
         assert booth.settings.listening.booth.next_participant(["b3-001"]) == "B3-002"
         assert all((booth.path / stimulus.file).is_file() for stimulus in read_stimuli(booth.path))
+        add_listener(booth, "B3-001")
+    window.activateWindow()
+    press(window.page, "Merge copies…")
+    settle(qtbot, window)
+    assert [row[0] for row in window.page.table.rows] == ["B3-001"]
+
+
+def test_a_cell_of_the_grid_plays_its_sound(project, fake_sound, open_window, qtbot):
+    fill(project).close()
+    window = open_window(project.path, "setup")
+    cells = window.page.design.cells
+    click_cell(cells, 1, 2)
+    assert window.page.design.cell.text() == "stimuli/melon_early_modal.wav"
+    QTest.keyClick(cells, Key.Key_Return)
+    qtbot.waitUntil(lambda: abs(fake_sound.heard()).max(initial=0) > 0.25)

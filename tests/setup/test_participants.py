@@ -151,3 +151,16 @@ def test_a_session_continued_in_two_copies_is_a_clash(project, booths):
         sessions.add_answer(copy, Answer(session.id, 13, {"accent": "late", "voice": "modal"}, label))
     with pytest.raises(UserError, match="B1-001 was continued in both copies"):
         merge_sessions(project, booths[0])
+    add_listener(booths[0], "B1-002")
+    participants.exclude(booths[0], [session.id], "resumed twice")
+    merge_sessions(project, booths[0])
+    assert counted(project) == ["B1-001", "B1-002"]
+    assert sessions.read_answers(project, [session.id])[session.id][-1].label == "RQ"
+
+
+def test_a_booth_takes_the_other_booths_listeners_from_the_project(project, booths):
+    for number, booth in enumerate(booths, 1):
+        add_listener(booth, f"B{number}-001")
+        merge_sessions(project, booth)
+    merge_sessions(booths[0], project)
+    assert counted(booths[0]) == ["B1-001", "B2-001"]

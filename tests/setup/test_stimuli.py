@@ -15,7 +15,7 @@ from lingual_al.workflows.listening.stimuli_draft import Draft, draft_from_sound
 from lingual_al.workflows.listening.stimuli_names import propose_columns
 from lingual_al.workflows.listening.study import analysis_design, check_ready, level_order, load_study
 from lingual_al.workflows.listening.study_grid import read_grid
-from lingual_al.workflows.listening.study_settings import change_setting, rename_label, set_reference
+from lingual_al.workflows.listening.study_settings import change_setting, rename_label, set_reference, swap_labels
 
 
 def contents(project):
@@ -200,6 +200,8 @@ def test_a_sound_is_replaced_only_until_someone_has_heard_it(project, tmp_path):
     write_tone(stored.with_stem(f"{NAMES[0]} (2)"), gain=0.1)
     with pytest.raises(UserError, match="no longer the sound that earlier participants heard"):
         check_ready(project, load_study(project))
+    import_sounds(project, [tmp_path / "take 3"], Runner())
+    assert stored.with_stem(f"{NAMES[0]} (2)").read_bytes() == (tmp_path / "take 3" / stored.name).read_bytes()
 
 
 def test_labels_with_answers_can_be_swapped_but_not_renamed(project):
@@ -211,7 +213,7 @@ def test_labels_with_answers_can_be_swapped_but_not_renamed(project):
     add_listener(project, "P001", ["yes", "ISQ"])
     with pytest.raises(UserError, match="stored as “yes”"):
         rename_label(project, 0, "no")
-    change_setting(project, "labels", ["ISQ", "yes"])
+    swap_labels(project)
     settings = project.settings.listening
     assert (settings.outcome("yes"), settings.button("yes")) == (False, "rhétorique")
     with pytest.raises(UserError, match="Put the old label back"):
@@ -251,3 +253,5 @@ def test_a_reference_scenario_is_checked_and_copied_in(project, tmp_path):
     table.write_text(f"accent,voice,probability\n{rows}", encoding="utf-8")
     set_reference(project, table)
     assert (project.path / project.settings.listening.reference_scenario).read_bytes() == table.read_bytes()
+    swap_labels(project)
+    assert not project.settings.listening.reference_scenario

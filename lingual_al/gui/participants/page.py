@@ -131,8 +131,9 @@ class ParticipantsPage(Page):
 
     def _correct(self) -> None:
         project, session = self.context.project, self._chosen()[0].session
-        name = QLineEdit(session.participant)
-        fields = {key: QLineEdit(session.fields.get(key, "")) for key in project.settings.listening.participant_fields}
+        name, settings = QLineEdit(session.participant), project.settings.listening
+        typed = [key for key in settings.participant_fields if key not in settings.between]
+        fields = {key: QLineEdit(session.fields.get(key, "")) for key in typed}
         self._ask(
             "Correct",
             "The answers stay as they are.",

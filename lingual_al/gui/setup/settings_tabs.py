@@ -49,7 +49,7 @@ def _answers(form: Form) -> QWidget:
     for index, which in enumerate(("First", "Second")):
         form.line(f"{which} label", partial(label_of, index), partial(study_settings.rename_label, project, index))
         form.line(f"{which} button reads", partial(button_of, index), partial(set_button, index))
-    swap = button("Swap first and second", lambda: form.set("labels", project.settings.listening.labels[::-1]))
+    swap = button("Swap first and second", lambda: form.apply(partial(study_settings.swap_labels, project)))
     form.note(_left(swap))
     return card
 
@@ -87,7 +87,7 @@ def _method(form: Form) -> QWidget:
     reference = label()
     remove = button("Remove", partial(form.set, "reference_scenario", ""))
     form.add("Reference scenario", reference, None, button("Choose…", choose), remove)
-    form.note(label("Expected probabilities, if you have them. Results then also show the error against them.", "hint"))
+    form.note(label("Expected probabilities of the first label, for the results to be compared with.", "hint"))
 
     def show(settings: ListeningSettings) -> None:
         about.setText(_ABOUT[settings.method])

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
+from lingual_al.audio.reading import content_hash
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import heard
@@ -81,7 +82,9 @@ def add_stimuli(
     summary = f"Added {len(rows)} stimuli." if len(rows) != 1 else "Added 1 stimulus."
     if design:
         orders = settings.levels | {name: tuple(order) for name, order in (levels or {}).items()}
-        save_listening(project, fitted(structs.replace(project.settings.listening, levels=orders), design))
+        reference = settings.reference_scenario if set(before) in (set(), set(design.factors)) else ""
+        changed = structs.replace(project.settings.listening, levels=orders, reference_scenario=reference)
+        save_listening(project, fitted(changed, design))
         summary += f" The study has {len(design)} conditions of {', '.join(design.factors)}."
     return " ".join([summary, name_some([fault.message for fault in faults.values()], 3)]).strip()
 
@@ -108,7 +111,7 @@ def _homes(
     # Folded, because Windows and macOS take A.wav and a.wav for one file.
     rows = {stimulus.file.casefold(): stimulus for stimulus in kept}
     taken = {home.casefold() for home in homes.values()}
-    played = heard.played_files(project)
+    played, hashes = heard.played_files(project), heard.sound_hashes(project)
     for source, path in outside.items():
         name = path.relative_to(root) if root and path.is_relative_to(root) else Path(path.name)
         for home in _names(PurePosixPath(FOLDER, unicodedata.normalize("NFC", name.as_posix()))):
@@ -116,7 +119,10 @@ def _homes(
             home = row.file if row else home
             if home.casefold() in taken:
                 continue
-            if not (project.path / home).exists() or not _differs(project, source, home):
+            if home in fixed and home in hashes and path.is_file():
+                if content_hash(path) == hashes[home]:  # what they heard, even if the project has lost it since
+                    break
+            elif not (project.path / home).exists() or not _differs(project, source, home):
                 break
             if row and (row.item, row.levels) != (new.item, new.levels):
                 continue

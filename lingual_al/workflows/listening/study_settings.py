@@ -50,6 +50,12 @@ def rename_label(project: Project, index: int, name: str) -> None:
         )
 
 
+def swap_labels(project: Project) -> None:
+    """Model the other response. A reference scenario gave the first label's probabilities, so it no longer applies."""
+    settings = project.settings.listening
+    save_listening(project, replace(settings, labels=settings.labels[::-1], reference_scenario=""))
+
+
 def set_participant_fields(project: Project, names: Sequence[str]) -> None:
     fields = list(dict.fromkeys(filter(None, map(column_name, names))))
     change_setting(project, "participant_fields", fields)
