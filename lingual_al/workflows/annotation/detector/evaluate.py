@@ -60,7 +60,7 @@ class Result(Struct, frozen=True):
 
 
 def evaluate(training: TrainingSet, method: str, runner: Runner) -> Result:
-    if lacking := training.lacking(evaluation.FOLDS, to_test=True):
+    if lacking := training.lacking_to_test:
         raise UserError(lacking)
     data = training.labelled(method, runner)
     repeats, by_speaker = evaluation.repeated_folds(data), evaluation.folds_by_speaker(data)
@@ -97,8 +97,8 @@ class Evaluations:
         self.training = training
         examples = [(e.stretch.place, e.stretch.features, e.nucleus, e.prompted, e.by_ear) for e in training.examples]
         judged = [([s.features for s in j.found], j.matches, j.labels) for j in training.fully_judged]
-        digest = hashlib.sha256(msgspec.msgpack.encode([__version__, examples, judged])).hexdigest()
-        self._file = user_folder("cache", "evaluations") / f"{digest[:32]}.msgpack"
+        self.digest = hashlib.sha256(msgspec.msgpack.encode([__version__, examples, judged])).hexdigest()
+        self._file = user_folder("cache", "evaluations") / f"{self.digest[:32]}.msgpack"
         try:
             self.results = msgspec.msgpack.decode(self._file.read_bytes(), type=dict[str, Result])
         except (OSError, msgspec.DecodeError):

@@ -1,9 +1,11 @@
 """Active review: the detector asks about the stretch it would learn most from, and retrains on each answer."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from lingual_al.audio.reading import read
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import marks
@@ -14,6 +16,15 @@ from lingual_al.prosody.detector import most_informative, train
 from lingual_al.workflows.annotation.detector.measuring import Stretch, vectors_for
 from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, train_detector
 from lingual_al.workflows.annotation.detector.training import Example, TrainingSet
+
+_LEAD_IN_S = 1.2  # a nucleus is heard against what leads up to it
+_INTO_PAUSE_S = 0.15
+
+
+class Clip(NamedTuple):
+    samples: np.ndarray
+    rate: int
+    pause_at: float  # seconds into the clip
 
 
 class Review:
@@ -36,8 +47,9 @@ class Review:
         self._rng = np.random.default_rng(len(training.examples))
 
     @property
-    def answered(self) -> int:
-        return len(self._undo)
+    def status(self) -> str:
+        learning = self.training.lacking_to_train or f"The detector learns from: {self.training.description}"
+        return f"Answered: {len(self._undo)}. Still unjudged: {len(self.waiting) + bool(self.current)}. {learning}"
 
     def answer(self, nucleus: bool) -> None:
         """Store the answer as a mark that is not blind, since the detector chose the stretch."""
@@ -59,11 +71,11 @@ class Review:
             self.waiting += filter(None, [self.current])
             self.current = self.training.examples.pop().stretch
 
-    def advance(self, runner: Runner) -> None:
-        """Retrain and save the project's detector if the answers changed, and choose the next stretch."""
+    def advance(self, runner: Runner) -> Clip | None:
+        """Retrain and save the project's detector if the answers changed, and give the stretch to ask about."""
         # The k-NN takes a few milliseconds, less than a trip to a worker that may be busy.
         runner = Runner() if self._method == DEFAULT else runner
-        trainable, changed = not self.training.lacking(), self._learnt != len(self.training.examples)
+        trainable, changed = not self.training.lacking_to_train, self._learnt != len(self.training.examples)
         if trainable and changed:
             self.saved = train_detector(self.training, self._method, runner)
             self.saved.save(self._project.path / PROJECT_FILE)
@@ -75,3 +87,8 @@ class Review:
                 chooser = train(DEFAULT, self.training.labelled(DEFAULT, runner)) if trainable else None
             candidates = vectors_for(DEFAULT, self.waiting, runner)
             self.current = self.waiting.pop(most_informative(chooser, candidates, self._rng))
+        if self.current is None:
+            return None
+        start, end = max(self.current.place.start - _LEAD_IN_S, 0), self.current.place.end
+        samples, rate = read(self.current.source, start, end + _INTO_PAUSE_S)
+        return Clip(samples, rate, min(end - start, len(samples) / rate) - 0.05)

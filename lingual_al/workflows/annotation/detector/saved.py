@@ -13,7 +13,7 @@ from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import BACKGROUND, NUCLEUS
 from lingual_al.project.settings.detector import DetectorSettings
-from lingual_al.prosody.classifiers import METHODS
+from lingual_al.prosody.classifiers import METHODS, PAPER
 from lingual_al.prosody.detector import Detector, train
 from lingual_al.workflows.annotation.detector.measuring import Place, vector_size
 from lingual_al.workflows.annotation.detector.training import TrainingSet
@@ -53,13 +53,18 @@ class SavedDetector(Struct, frozen=True):
         nucleus = np.array([known.label == NUCLEUS for known in self.stretches])
         return Detector(self.method, vectors, nucleus, self.setting, self.midpoint, self.slope)
 
+    def learnt_from(self, training: TrainingSet) -> bool:
+        voiced = [example for example in training.examples if example.stretch.voiced or self.method == PAPER]
+        labels = {(example.stretch.place, example.nucleus) for example in voiced}
+        return labels == {(known.place, known.label == NUCLEUS) for known in self.stretches}
+
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:
             scratch.write_bytes(msgspec.json.format(msgspec.json.encode(self), indent=1))
 
 
 def train_detector(training: TrainingSet, method: str, runner: Runner) -> SavedDetector:
-    if lacking := training.lacking():
+    if lacking := training.lacking_to_train:
         raise UserError(lacking)
     data = training.labelled(method, runner)
     detector = runner.call(train, method, data)

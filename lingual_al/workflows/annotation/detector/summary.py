@@ -12,7 +12,7 @@ from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
 from lingual_al.prosody.classifiers import DEFAULT, METHODS
 from lingual_al.prosody.detector import THRESHOLD
-from lingual_al.prosody.evaluation import ENOUGH_SPEAKERS, FOLDS, REPEATS
+from lingual_al.prosody.evaluation import ENOUGH_SPEAKERS, REPEATS
 from lingual_al.prosody.features import SHAPE_TIMES
 from lingual_al.prosody.metrics import ROC_GRID, Scores
 from lingual_al.workflows.annotation.detector.evaluate import Evaluations, Result
@@ -37,7 +37,7 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
         return []
     title = "Nucleus detector" + " (synthetic speech)" * training.synthetic
     opening = [" ".join([training.description, *training.notes]), *training.problems]
-    if lacking := training.lacking(FOLDS, to_test=True):
+    if lacking := training.lacking_to_test:
         return [Section(title, [*opening, lacking])]
     saved = project_detector(project)
     method, evaluations = saved.method if saved else DEFAULT, Evaluations(training)

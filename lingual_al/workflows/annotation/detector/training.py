@@ -12,10 +12,11 @@ from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import marks
 from lingual_al.project import recordings as stored
-from lingual_al.project.folder import DATABASE_FILE, Project
+from lingual_al.project.folder import DATABASE_FILE, Project, names_project
 from lingual_al.project.marks import NUCLEUS, Span
 from lingual_al.project.settings.detector import DetectorSettings
 from lingual_al.prosody.detector import FEWEST
+from lingual_al.prosody.evaluation import FOLDS
 from lingual_al.prosody.folds import Labelled
 from lingual_al.prosody.pauses import prepausal_stretches
 from lingual_al.workflows.annotation import recordings
@@ -78,17 +79,18 @@ class TrainingSet:
         counts["Without voiced sound, always called background"] = sum(not e.stretch.voiced for e in self.examples)
         return [f"{text}: {count}." for text, count in counts.items() if count]
 
-    def lacking(self, fewest: int = FEWEST, *, to_test: bool = False) -> str:
-        """What is missing before there are `fewest` usable stretches of each class; "" if nothing."""
-        have = Counter(e.nucleus for e in self.examples if e.stretch.voiced and not (to_test and e.prompted))
-        if min(have[True], have[False]) >= fewest:
-            return ""
-        purpose = "Evaluating needs, unprompted by the detector," if to_test else "Training needs"
-        advice = "Mark more nuclei (ant)." if have[True] < fewest else "Judge more stretches as background (bcg)."
-        return (
-            f"{purpose} at least {fewest} nuclei and {fewest} background stretches, "
-            f"but there are {have[True]} and {have[False]}. {advice}"
-        )
+    @property
+    def lacking_to_train(self) -> str:
+        """What is missing; "" if nothing."""
+        return _lacking("Training", self.examples, FEWEST)
+
+    @property
+    def lacking_to_test(self) -> str:
+        unprompted = [example for example in self.examples if not example.prompted]
+        lacking = _lacking("Evaluating", unprompted, FOLDS)
+        if lacking and len(unprompted) < len(self.examples):
+            return f"{lacking} Marks that the detector prompted do not count here."
+        return lacking
 
     def labelled(self, method: str, runner: Runner) -> Labelled:
         places = [example.stretch.place for example in self.examples]
@@ -128,7 +130,7 @@ def load(path: Path, runner: Runner, *, rater: str | None = None, grade: float |
     changes = {name: value for name, value in {"rater": rater, "grade": grade}.items() if value is not None}
     if (path / "segments.csv").is_file() and not (path / DATABASE_FILE).exists():
         path /= "segments.csv"
-    if path.is_dir() or path.suffix in (".toml", ".sqlite"):
+    if names_project(path):
         with Project.open(path, write=False) as project:
             training = from_project(project, runner, replace(project.settings.detector, **changes))
     else:
@@ -204,6 +206,17 @@ def from_table(path: Path, runner: Runner, choice: DetectorSettings | None = Non
         training.left_out["repeated"] += len(rows) - len(judgement.votes)
         training.add(stretch, judgement)
     return training
+
+
+def _lacking(purpose: str, examples: Sequence[Example], fewest: int) -> str:
+    have = Counter(example.nucleus for example in examples if example.stretch.voiced)
+    if min(have[True], have[False]) >= fewest:
+        return ""
+    advice = "Mark more nuclei (ant)." if have[True] < fewest else "Judge more stretches as background (bcg)."
+    return (
+        f"{purpose} needs at least {fewest} nuclei and {fewest} background stretches, "
+        f"but there are {have[True]} and {have[False]}. {advice}"
+    )
 
 
 def _tallied(rows: Sequence[Segment]) -> Judgement:

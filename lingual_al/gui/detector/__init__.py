@@ -1,0 +1,1 @@
+"""The Detector page: training, evaluation and active review."""
