@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QGraphicsRectItem, QToolButton
 
 from lingual_al.figures import render
@@ -71,11 +71,13 @@ class ChartView(QFrame):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._stale:  # charts on hidden tabs cost nothing
             self._draw()
-        elif event.type() == QEvent.Type.Resize and self._plots and self._columns(len(self._plots)) != self._across:
-            self.show_chart(self.chart)
         elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "_area"):
             self.show_chart(self.chart)
         return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._columns(len(self._plots)) != self._across:
+            self.show_chart(self.chart)
 
     def _draw(self) -> None:
         self._stale = False
