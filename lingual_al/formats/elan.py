@@ -1,5 +1,6 @@
 """ELAN files (.eaf). Dependent tiers are given times of their own, as ELAN draws them."""
 
+import mimetypes
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -44,7 +45,8 @@ def write_elan(path: Path, tiers: Sequence[Tier], media: Path, relative_media: s
     date = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", schema, AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    mime = "audio/x-wav" if media.suffix.lower() == ".wav" else "unknown"
+    kind = "video" if (mimetypes.guess_type(media)[0] or "").startswith("video") else "audio"
+    mime = "audio/x-wav" if media.suffix.lower() == ".wav" else f"{kind}/*"
     url = unquote(media.resolve().as_uri())  # ELAN does not decode escapes
     SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=url, MIME_TYPE=mime, RELATIVE_MEDIA_URL=relative_media)
     order = SubElement(root, "TIME_ORDER")

@@ -109,6 +109,9 @@ def test_overlapping_marks_and_awkward_text_survive_the_round_trip(project, spee
         back = marks.read(other, kind="mark")
     assert {(m.start, m.end, m.type, m.note) for m in back} == {(m.start, m.end, m.type, m.note) for m in own}
     assert map_tiers(project, tiers_named(bring(project, written), "Zoé"), "Zoé", RUN) == 0
+    vote(project, speech, "Cleo", "0---")
+    again = contents(read_textgrid(*export_tiers(project, tmp_path / "again", RUN)))
+    assert (again["grade (imported)"][0][2], again["grade"][0][2]) == ("1.00", "0.67")
 
 
 def test_praat_reads_what_we_write(praat, tmp_path):
@@ -181,6 +184,19 @@ def test_mapping_a_tier_twice_adds_nothing_and_hides_it(project, speech, tmp_pat
     assert marked(project, speech, "B") == [None, None, None, True]
     with pytest.raises(UserError, match="nuclei, tones"):
         tiers_named(bring(project, path), "typo")
+
+
+def test_a_corrected_file_replaces_only_that_raters_marks(project, speech, tmp_path):
+    def send(rater, *ends):
+        path = tmp_path / rater / "speech.TextGrid"
+        write_textgrid(path, [Tier("nuclei", tuple(Entry(end - 0.5, end, "x") for end in ends))], 8)
+        map_tiers(project, tiers_named(bring(project, path), "nuclei"), rater, RUN)
+        return marked(project, speech, rater)
+
+    assert send("A", 1.5, 3.5) == send("B", 1.5, 3.5) == [True, True, False, False]
+    assert send("A", 1.5, 5.5) == [True, False, True, False]
+    assert send("A", 3.5) == [False, True, False, False]
+    assert marked(project, speech, "B") == [True, True, False, False]
 
 
 def test_a_sound_beside_the_file_decides_among_namesakes(project, speech, sound):

@@ -67,22 +67,16 @@ class RatersPage(Page):
             None,
             *([] if sent else exchange),
         )
-        cards = row(
-            (holder(column(label("Progress", "heading"), (self.progress, 1), self.progress_note), card=True), 1),
-            (
-                holder(
-                    column(label("Agreement", "heading"), self.alpha, (self.pairs, 1), label(METHOD, "hint")), card=True
-                ),
-                1,
-            ),
-        )
+        progress = column(label("Progress", "heading"), (self.progress, 1), self.progress_note)
+        agreement = column(label("Agreement", "heading"), self.alpha, (self.pairs, 1), label(METHOD, "hint"))
+        cards = row((holder(progress, card=True), 1), (holder(agreement, card=True), 1))
         heading = row(label("Raters", "title"), None, label("You are judging as", wrap=False), self.name)
         self._views = QStackedWidget()
         self._views.addWidget(holder(column(heading, commands, (cards, 2), (self.disputes, 3))))
         self._views.addWidget(
             empty_view(
                 "No recordings to judge yet",
-                "Add recordings on the Annotate page. If someone sent you recordings to judge, open their pack from the File menu.",
+                "Add recordings on the Annotate page. If you were sent a pack to judge, open it from the File menu.",
                 button("Go to Annotate", lambda: context.go("prosody"), primary=True),
             )
         )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,44 +118,65 @@ def map_tiers(
     """Make a rater's marks of the entries whose labels are not `ignored`, and return how many were new.
 
     With `judged_all`, every other stretch that the tier spans counts as judged and not marked. That is the default,
-    unless the tier names its background itself.
+    unless the tier names its background itself. A corrected file replaces the marks that its earlier version gave.
     """
     rater, types = tidy_name(rater, marks.rater_names(project)), project.settings.annotation.types
     judged_all = not group.has_background if judged_all is None else judged_all
     involved = {tier.recording: store.get(project, tier.recording) for tier in group.tiers}
     recordings.ensure_stretches(project, involved.values(), runner)
-    spans = []
-    for imported in group.tiers:
+
+    def marks_of(imported: ImportedTier, entries: Iterable[Entry]) -> Iterator[Span]:
         recording = involved[imported.recording]
         stretches = Stretches(marks.read(project, recording.id, "stretch"))
-        for entry in imported.tier.annotations:
-            if entry.label.strip() not in ignored:
-                start, end = _times(entry, stretches, recording, imported)
-                label, type_, note = _read_label(entry.label.strip(), types)
-                spans.append(Span("mark", recording.id, start, end, label, rater, type_, note, "import"))
-        first, last = imported.tier.domain or (0.0, recording.duration)
+        for entry in entries:
+            start, end = _times(entry, stretches, recording, imported)
+            label, type_, note = _read_label(entry.label.strip(), types)
+            yield marks.named(Span("mark", recording.id, start, end, label, rater, type_, note, "import"))
+
+    spans: list[Span] = []
+    for imported in group.tiers:
+        spans += marks_of(
+            imported, (entry for entry in imported.tier.annotations if entry.label.strip() not in ignored)
+        )
+        first, last = imported.tier.domain or (0.0, involved[imported.recording].duration)
         if judged_all and first < last:
-            spans.append(Span("judged", recording.id, first, last, rater=rater, origin="import"))
+            spans.append(Span("judged", imported.recording, first, last, rater=rater, origin="import"))
+    lineages = set(map(_lineage, group.tiers))
+    withdrawn = {
+        mark.id
+        for recording in involved.values()
+        for tier in store.tiers(project, recording.id, mapped=True)
+        if _lineage(tier) in lineages
+        for mark in marks_of(tier, (e for e in tier.tier.annotations if e.end > 0 and e.start < recording.duration))
+    } - {span.id for span in spans}
     with project.transaction():
+        marks.apply(project, Change(remove=[m for m in marks.read(project, kind="mark") if m.id in withdrawn]))
         for imported in group.tiers:
             store.set_mapped(project, imported)
-        return add_marks(project, spans)
+        marks.apply(project, Change(put=(new := not_standing(project, spans))))
+    return sum(span.kind == "mark" for span in new)
 
 
-def add_marks(project: Project, spans: Sequence[Span]) -> int:
-    """Add imported spans, and return how many marks were new. A mark that comes back from an export is not."""
+def not_standing(project: Project, spans: Iterable[Span]) -> list[Span]:
+    """The imported spans that the project lacks. It may have them from an earlier import, or have exported them."""
 
     def key(span: Span) -> tuple[object, ...]:
-        return span.recording, span.rater, span.label, round(span.start * 1000), round(span.end * 1000)
+        return span.kind, span.recording, span.rater, span.label, round(span.start * 1000), round(span.end * 1000)
 
-    standing = set(map(key, marks.read(project, kind="mark")))
-    added = marks.add_once(project, (span for span in spans if key(span) not in standing))
-    return sum(span.kind == "mark" for span in added)
+    standing = marks.read(project)
+    keys, ids = set(map(key, standing)), {span.id for span in standing}
+    new = {span.id: span for span in map(marks.named, spans) if key(span) not in keys and span.id not in ids}
+    return list(new.values())
 
 
 def written_label(mark: Span) -> str:
     """A mark as one text, such as `ant (two-syllable): late rise`. Mapping a tier reads it back."""
     return mark.label + (f" ({mark.type})" if mark.type else "") + (f": {mark.note}" if mark.note else "")
+
+
+def _lineage(tier: ImportedTier) -> tuple[str, str, str]:
+    """What the versions of one tier share, whichever folder they came from."""
+    return tier.recording, _OVERFLOW.sub("", tier.tier.name), _folded(tier.source.rpartition("/")[2])
 
 
 def _group(name: str, folder: str, tiers: list[ImportedTier]) -> TierGroup:
@@ -191,8 +212,10 @@ def _read(path: Path) -> tuple[list[Tier], list[str]] | UserError:
     try:
         if not path.is_file():
             raise UserError(f"{path}: there is no such file.")
-        if not 0 < path.stat().st_size <= MAX_BYTES:
-            raise UserError(f"{path}: the file is empty, or over the limit of {MAX_BYTES // 10**6} MB.")
+        if path.stat().st_size == 0:
+            raise UserError(f"{path}: the file is empty. Save or copy it again.")
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB for an annotation file.")
         return read_elan(path) if path.suffix.lower() == ".eaf" else (read_textgrid(path), [])
     except UserError as problem:
         return problem

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from lingual_al.formats.elan import write_elan
 from lingual_al.formats.tables import write_table
 from lingual_al.formats.textgrid import write_textgrid
@@ -68,9 +70,12 @@ def _tiers(project: Project, recording: Recording) -> list[Tier]:
         elif span.kind == "landmark" and (span.label, span.start, span.end) not in shown:
             others[span.label].append(Entry(span.start, span.end, span.label))
     grades = [Entry(j.stretch.start, j.stretch.end, f"{j.grade:.2f}") for j in judge(spans).judgements if j.votes]
+    own: dict[str, list[Entry]] = {}
     for name, entries in [*by_rater.items(), ("grade", grades), *others.items()]:
-        tiers.append(Tier(unused_name(name, (tier.name for tier in tiers)), tuple(entries)))
-    return tiers
+        own[unused_name(name, own)] = entries
+    # An earlier export may have been imported, and its tiers must not pass for today's.
+    tiers = [replace(tier, name=f"{tier.name} (imported)") if tier.name in own else tier for tier in tiers]
+    return [*tiers, *(Tier(name, tuple(entries)) for name, entries in own.items())]
 
 
 def _mark_rows(recording: Recording, file: str, spans: list[Span]) -> Iterator[list[object]]:

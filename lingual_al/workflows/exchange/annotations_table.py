@@ -17,7 +17,7 @@ from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.judgements import SETTLED, Stretches
 from lingual_al.workflows.annotation.rater_name import tidy_name
 from lingual_al.workflows.annotation.segments import Segment, read_segments
-from lingual_al.workflows.exchange.annotations import add_marks
+from lingual_al.workflows.exchange.annotations import not_standing
 
 
 def import_segments(project: Project, table: Path, runner: Runner, rater: str = "") -> int:
@@ -51,7 +51,7 @@ def import_segments(project: Project, table: Path, runner: Runner, rater: str = 
                 if recordings.speaker_at(recording, turns, (stretch.start + stretch.end) / 2) != segment.speaker:
                     spans.append(Span("speaker", *place, segment.speaker, origin="import"))
                 spans.append(_mark(segment, place, names[segment.rater]))
-        return add_marks(project, spans)
+        return sum(span.kind == "mark" for span in marks.add_once(project, not_standing(project, spans)))
 
 
 def _mark(segment: Segment, place: tuple[str, float, float], rater: str) -> Span:
