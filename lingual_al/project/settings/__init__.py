@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from lingual_al.project.settings.annotation import AnnotationSettings
 from lingual_al.project.settings.detector import DetectorSettings
 from lingual_al.project.settings.listening import ListeningSettings
+from lingual_al.project.settings.plan import PlanSettings
 from lingual_al.project.settings.recipe import Recipe
 
 
@@ -15,3 +16,4 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     annotation: AnnotationSettings = field(default_factory=AnnotationSettings)
     detector: DetectorSettings = field(default_factory=DetectorSettings)
     recipe: Recipe = field(default_factory=Recipe)
+    plan: PlanSettings = field(default_factory=PlanSettings)

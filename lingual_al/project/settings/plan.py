@@ -1,0 +1,24 @@
+"""The planner's assumptions: the [plan] section of project.toml. The expected probabilities are in plan.csv."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+MAX_LISTENERS = 500
+MAX_TRIALS = 2000
+MAX_STUDIES = 5000
+MAX_SD = 5.0
+
+Spread = Annotated[float, Meta(ge=0, le=MAX_SD)]  # a standard deviation in log-odds
+
+
+class PlanSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    use_stimuli: bool = True  # the design of stimuli.csv, if there is one, and not that of plan.csv
+    bias_sd: Spread = 0.5
+    weight_sd: Spread = 0.8
+    item_sd: Spread = 0.4
+    method: Literal["bayes", "balanced", "paper"] | None = None  # by default the study's
+    listeners: Annotated[int, Meta(ge=1, le=MAX_LISTENERS)] = 30
+    trials: Annotated[int, Meta(ge=1, le=MAX_TRIALS)] = 64
+    chance: Annotated[float, Meta(ge=0.5, le=0.99)] = 0.8
+    studies: Annotated[int, Meta(ge=10, le=MAX_STUDIES)] = 300
