@@ -15,7 +15,7 @@ APEX = 0.006  # seconds over which its tip is rounded
 JOIN = 0.08  # seconds over which a new contour joins the recording's own
 HOLD = 0.06  # seconds for which the final f0 is held
 SHORTEST_VOICING = 0.04
-SONOROUS_DB = 10.0  # how far below the syllable's loudest point its sonorous part reaches
+SONOROUS_DB = 9.0  # how far below the vowel's level a syllable's sonorous part reaches
 USUAL_ALIGNMENT = 50.0
 USUAL_HEIGHT = 6.0
 
@@ -130,9 +130,10 @@ def _sonorous_part(voice: Voice, syllable: Span) -> Span:
     """The vowel and the sonorants beside it. A peak in a weaker consonant, though voiced, would hardly be heard."""
     times = voice.track.times
     runs = _voiced_runs(voice, syllable, "accented syllable")
-    level = np.where(np.any([(times >= start) & (times <= end) for start, end in runs], axis=0), voice.level, -np.inf)
-    strong = Track(times, np.where(level >= level.max() - SONOROUS_DB, voice.track.f0, np.nan))
-    return next((start, end) for start, end in strong.runs() if start <= times[level.argmax()] <= end)
+    voiced = np.any([(times >= start) & (times <= end) for start, end in runs], axis=0)
+    # Not the loudest frame, which may be the edge of a neighbouring vowel.
+    strong = voiced & (voice.level >= np.percentile(voice.level[voiced], 80) - SONOROUS_DB)
+    return max(Track(times, np.where(strong, voice.track.f0, np.nan)).runs(), key=lambda run: run[1] - run[0])
 
 
 def _plateau(times: Array, start: float, end: float) -> Array:

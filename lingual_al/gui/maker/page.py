@@ -34,9 +34,12 @@ class MakerPage(Page):
         self.measured.activated.connect(self._play_file)
         left = holder(
             column(
-                label("Recordings", "heading"),
+                label("Make stimuli", "title"),
                 (self.recordings, 1),
-                label("Each needs its accented syllable and final word marked, here or in a TextGrid.", "hint"),
+                label(
+                    "Each recording is one item. Mark its accented syllable and final word, or add its TextGrid.",
+                    "hint",
+                ),
                 row(button("Add…", self._add), button("Mark…", self._mark)),
             )
         )
@@ -95,7 +98,7 @@ class MakerPage(Page):
         chosen = self._chosen()
         self.state = state
         self._views.setCurrentIndex(0 if state.candidates else 1)
-        self.recordings.show_rows(["Item", "State"], [[c.recording.name, c.status] for c in state.candidates])
+        self.recordings.show_rows(["Recording", "State"], [[c.recording.name, c.status] for c in state.candidates])
         ids = [candidate.recording.id for candidate in state.candidates]
         self.recordings.selectRow(ids.index(chosen.recording.id) if chosen and chosen.recording.id in ids else 0)
         self.measured.show_rows(state.table.header, state.table.rows)

@@ -39,7 +39,7 @@ class CueRow:
         self.first.setValue(shown.first)
         self.last.setValue(shown.last if shown.steps > 1 else max(shown.last, self.cue.usual.last))
         self.steps.setValue(shown.steps)
-        self.factor.setText(shown.factor)
+        self.factor.setText(shown.factor if shown.steps > 1 else self.cue.usual.factor)
         self.levels.setText(", ".join(shown.levels))
 
     def read(self) -> Steps:

@@ -3,7 +3,9 @@
 import hashlib
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -32,7 +34,9 @@ class Original:
 
     def fingerprint(self, recipe: Recipe) -> str:
         """Differs when the recipe, the marks or the choice of sound do."""
-        inputs = [recipe, self.item, self.landmarks, self.pitch_range, self.source.track, self.source.channel]
+        values = {cue: list(steps.values.items()) for cue, steps in recipe.cues.items()}
+        sound = [self.item, self.landmarks, self.pitch_range, self.source.track, self.source.channel]
+        inputs = [values, recipe.factors, float(recipe.level_db), recipe.seed, sound]
         return "r" + hashlib.sha256(msgspec.json.encode(inputs, order="sorted")).hexdigest()[:10]
 
 
@@ -64,7 +68,6 @@ class _Job:
     original: Original
     recipe: Recipe
     versions: list[dict[str, str]]
-    folder: Path
 
 
 def make_files(originals: list[Original], recipe: Recipe, folder: Path, runner: Runner) -> list[Made]:
@@ -73,12 +76,12 @@ def make_files(originals: list[Original], recipe: Recipe, folder: Path, runner: 
     jobs = []
     for original in originals:
         size = max(1, int(_CHUNK_S / reading.probe(original.source).duration))
-        jobs += [_Job(original, recipe, versions[at : at + size], folder) for at in range(0, len(versions), size)]
-    made = [file for files in runner.map(_make, jobs, "Making stimuli") for file in files]
+        jobs += [_Job(original, recipe, versions[at : at + size]) for at in range(0, len(versions), size)]
+    made = _write(runner.map(_make, jobs, "Making stimuli"), folder)
     excess = max(file.peak_db for file in made) - CEILING_DB
     if excess > 0:
         jobs = [replace(job, recipe=lowered(recipe, excess)) for job in jobs]
-        made = [file for files in runner.map(_make, jobs, "Making them softer, so that none clips") for file in files]
+        made = _write(runner.map(_make, jobs, "Making them softer, so that none clips"), folder)
     return made
 
 
@@ -86,13 +89,18 @@ def lowered(recipe: Recipe, excess_db: float) -> Recipe:
     return Recipe(recipe.cues, recipe.level_db - float(np.ceil(excess_db)), recipe.seed)
 
 
-def _make(job: _Job) -> list[Made]:
+def _make(job: _Job) -> list[tuple[Made, bytes]]:
     voice = analyse(job.original)
+    rendered = (render(job.original, voice, job.recipe, version) for version in job.versions)
+    return [(each.made, each.flac) for each in rendered]
+
+
+def _write(results: Iterable[list[tuple[Made, bytes]]], folder: Path) -> list[Made]:
+    """Workers write nothing themselves, because they may still be running after a cancel."""
     files = []
-    for version in job.versions:
-        rendered = render(job.original, voice, job.recipe, version)
-        (job.folder / rendered.made.name).write_bytes(rendered.flac)
-        files.append(rendered.made)
+    for made, flac in chain.from_iterable(results):
+        (folder / made.name).write_bytes(flac)
+        files.append(made)
     return files
 
 
