@@ -83,9 +83,9 @@ def make(folder: Path, espeak: Espeak, rng: np.random.Generator) -> None:
     write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker", "type"], rows)
 
     phrases = [
-        (phrase.rstrip("."), "" if phrase.endswith(".") else str(rng.choice(list(TOPICS))))
+        (part.rstrip("."), "" if part.endswith(".") else str(rng.choice(list(TOPICS))))
         for line in SPEECH.splitlines()
-        for phrase in line.split(", ")
+        for part in line.split(", ")
     ]
     _record(folder / "recordings" / "synthetic_speech.flac", phrases, ORATOR, espeak, rng)
 
@@ -97,7 +97,7 @@ def _record(
     pieces, spans = [np.zeros(round(0.4 * RATE))], []
     for text, shape in phrases:
         start = sum(map(len, pieces)) / RATE
-        pieces.append(_phrase(text, shape, speaker, espeak, rng))
+        pieces.append(phrase(text, shape, speaker, espeak, rng))
         spans.append((start, start + len(pieces[-1]) / RATE))
         pieces.append(np.zeros(round(rng.uniform(0.4, 0.7) * RATE)))  # alike after both classes
     sound = at_level(np.concatenate(pieces), RATE, rng.uniform(-28, -24))
@@ -107,7 +107,7 @@ def _record(
     return spans
 
 
-def _phrase(text: str, shape: str, speaker: Speaker, espeak: Espeak, rng: np.random.Generator) -> np.ndarray:
+def phrase(text: str, shape: str, speaker: Speaker, espeak: Espeak, rng: np.random.Generator) -> np.ndarray:
     sound, phonemes = espeak.say(text, f"fr+{speaker.variant}", speed=round(speaker.speed * rng.uniform(0.9, 1.1)))
     voice = Voice(sound, RATE, 0.55 * speaker.median, 1.8 * speaker.median)
     vowels = [phoneme for phoneme in phonemes if phoneme.is_vowel]

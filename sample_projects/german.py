@@ -17,6 +17,7 @@ from lingual_al.jobs import Runner
 from lingual_al.project.settings.file import read_settings
 from lingual_al.project.stimuli import Stimulus, write_stimuli
 from lingual_al.workflows.listening.maker_files import Original, make_files
+from lingual_al.workflows.listening.maker_record import write_record
 
 # Nouns stressed on the last syllable but one, among sonorants that can carry an early or a late peak. They are
 # spelt in espeak's phonemes because it misplaces the stress of several.
@@ -52,7 +53,7 @@ duration = ["short", "long"]
 
 # How stimuli/ was made from recordings/.
 [recipe.cues]
-peak_alignment = { first = 0, last = 85, factor = "accent", levels = ["early", "late"] }
+peak_alignment = { first = -10, last = 95, factor = "accent", levels = ["early", "late"] }
 peak_height = { first = 6, last = 6, steps = 1 }
 final_movement = { first = -2, last = -2, steps = 1 }
 breathiness = { first = 0, last = 8, factor = "voice", levels = ["modal", "breathy"] }
@@ -72,11 +73,14 @@ def make(folder: Path, espeak: Espeak) -> None:
         for verb, nouns in QUESTIONS.items()
         for item, noun in nouns.items()
     ]
+    originals.sort(key=lambda original: original.item)  # as a project lists them
     made = make_files(originals, settings.recipe, folder / "stimuli", Runner())
+    files = {f"stimuli/{file.name}": file for file in made}
+    write_record(folder, files, originals, settings.recipe)
     for file in made:
         for miss in file.misses:
             print(f"{file.name}: {miss.quantity.name} is {miss.achieved:.1f}, not {miss.intended:.1f}")
-    write_stimuli(folder, [Stimulus(f"stimuli/{file.name}", file.item, file.levels) for file in made])
+    write_stimuli(folder, [Stimulus(path, file.item, file.levels) for path, file in files.items()])
 
     levels = settings.listening.levels
     write_table(
