@@ -1,6 +1,7 @@
 """What the commands share: progress, JSON and aligned tables."""
 
 import json
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -37,7 +38,9 @@ class _Bars:
         if self._bar is None:
             from tqdm import tqdm
 
-            self._bar = tqdm(desc=label, total=total, initial=done, leave=False, mininterval=0.5, unit="")
+            every = 0.2 if sys.stderr.isatty() else 5  # seconds; a log file keeps every update
+            layout = "{desc}: {percentage:3.0f}% |{bar:20}| {remaining} left"
+            self._bar = tqdm(desc=label, total=total, initial=done, leave=False, mininterval=every, bar_format=layout)
         self._bar.update(done - self._bar.n)
 
     def close(self) -> None:

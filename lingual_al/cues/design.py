@@ -19,15 +19,15 @@ MAX_CONDITIONS = 4096
 MAX_ITEMS = 2000
 MAX_UNORDERED_LEVELS = 128  # over all unordered factors together, as each level has a weight of its own
 
-_NUMBER = re.compile(r"[+\-]?(\d+([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[+\-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d+)?")
 
 
 def sort_levels(values: Iterable[Level]) -> list[Level]:
     """The distinct levels in their default order: numbers by value, then text."""
-    return sorted(set(values), key=lambda level: ((value := _value(level)) is None, value or 0, str(level)))
+    return sorted(set(values), key=lambda level: ((value := level_value(level)) is None, value or 0, str(level)))
 
 
-def _value(level: Level) -> float | None:
+def level_value(level: Level) -> float | None:
     if isinstance(level, Real):
         return float(level)
     text = str(level).replace("−", "-")
@@ -61,7 +61,7 @@ class Design:
             raise UserError(f"There is no factor named {unknown[0]}. The factors are {', '.join(self.factors)}.")
         self.levels = {factor: self._order(factor, levels.get(factor)) for factor in self.factors}
         self.ordered = {
-            factor: ordered.get(factor, all(_value(level) is not None for level in self.levels[factor]))
+            factor: ordered.get(factor, all(level_value(level) is not None for level in self.levels[factor]))
             for factor in self.factors
         }
         count = sum(len(self.levels[factor]) for factor in self.factors if not self.ordered[factor])

@@ -43,9 +43,9 @@ def render(chart: Chart, kind: str = "svg") -> bytes:
     height = max(3.0 if rows == 1 else 1.7, 0.22 * len(chart.y.categories)) * rows + 1.0
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # an SVG's text is drawn with the reader's own fonts
-        figure = Figure((7.5, height), layout="constrained")
+        figure: Any = Figure((7.5, height), layout="constrained")
         grid = figure.subplots(rows, columns, squeeze=False).ravel()
-        handles = {}
+        handles: dict[str, Any] = {}
         for index, (axes, panel) in enumerate(zip(grid, plots, strict=False)):
             handles |= {layer.name: _draw(axes, layer) for layer in panel.layers}
             axes.set_title(textwrap.fill(panel.title, 100 // columns), fontsize=8)
@@ -56,9 +56,8 @@ def render(chart: Chart, kind: str = "svg") -> bytes:
         figure.suptitle(textwrap.fill(chart.title, 80), x=0.01, ha="left", fontweight="bold")
         if names := list(chart.legend):
             across = max(1, 110 // (max(map(len, names)) + 8))
-            figure.legend(
-                [handles[name] for name in names], names, loc="outside lower center", ncols=across, frameon=False
-            )
+            keys = [handles[name] for name in names]
+            figure.legend(keys, names, loc="outside lower center", ncols=across, frameon=False)
         file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=min(300, 30_000 / height))
     return file.getvalue()
@@ -73,6 +72,8 @@ def _scale(axes: Any, axis: Axis, name: str, *, outer: bool) -> None:
             axes.tick_params("x", labelrotation=90)
     if outer:
         axes.set(**{f"{name}label": axis.label})
+    elif name == "y" and axis.span:  # a row of panels shares a fixed scale
+        axes.tick_params(labelleft=False)
 
 
 def _draw(axes: Any, layer: Layer) -> Any:

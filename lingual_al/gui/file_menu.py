@@ -19,7 +19,7 @@ _LINES_IN_A_MESSAGE = 12
 
 def project_actions(workspace: Workspace, restore: Callable[[Path, Path], None]) -> list[Action]:
     def when_free(run: Callable[[Context, QWidget], None]) -> Callable[[], object]:
-        return lambda: workspace.free() and run(workspace.context, workspace)
+        return lambda: run(workspace.context, workspace) if workspace.free() else None
 
     return [
         Action("File", "Import files…", when_free(import_files), ["Ctrl+Shift+I"]),

@@ -159,7 +159,7 @@ class MainWindow(QMainWindow):
 
             table += [
                 *project_actions(workspace, self.restore),
-                Action("File", "Close project", lambda: workspace.free() and self.close_project(), ["Ctrl+W"]),
+                Action("File", "Close project", lambda: self.close_project() if workspace.free() else None, ["Ctrl+W"]),
                 *workspace.action_table(),
             ]
         else:

@@ -48,7 +48,12 @@ def test_other_labels_must_be_named_and_set_the_sign(command, weights, tmp_path)
 
 @pytest.mark.parametrize(
     ("column", "value", "cause"),
-    [(6, "RQ?", "row 7: the response"), (3, "", "row 7: the accent"), (1, "L2", "row 7: S000")],
+    [
+        (6, "RQ?", "row 7: the response"),
+        (3, "", "row 7: the accent"),
+        (3, "Late", "row 7: accent is “Late”"),
+        (1, "L2", "row 7: S000"),
+    ],
 )
 def test_a_bad_cell_is_named(command, tmp_path, column, value, cause):
     rows = synthetic_rows(2)

@@ -51,8 +51,8 @@ class WeightsPanel(QWidget):
     def show_readout(self, readout: Readout | None) -> None:
         self.readout = readout
         self.headline.setText(readout.headline if readout else "")
-        curves = [*(readout.curves if readout else []), None, None]
-        self.curves[1].setVisible(curves[1] is not None)
-        charts = [readout and readout.weights, readout and readout.probabilities, *curves]
-        for view, chart in zip([self.weights, self.probabilities, *self.curves], charts, strict=False):
-            view.show_chart(chart or None)
+        charts = [readout.weights, readout.probabilities, *readout.curves] if readout else []
+        views = [self.weights, self.probabilities, *self.curves]
+        views[-1].setVisible(len(charts) == len(views))
+        for place, view in enumerate(views):
+            view.show_chart(charts[place] if place < len(charts) else None)

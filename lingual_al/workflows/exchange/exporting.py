@@ -33,7 +33,10 @@ def export(project: Project, out: Path, kind: str, runner: Runner) -> list[Path]
         written = [*export_study(project, out, runner), *export_tables(project, out, runner)]
     elif kind == "figures":
         charts = enumerate(_charts(_sections(project, runner)), 1)
-        names = [(chart, f"{number:02} " + " ".join(re.findall(r"\w+", chart.title))[:50]) for number, chart in charts]
+        names = [
+            (chart, f"{number:02} " + " ".join(re.findall(r"[\w']+", chart.title.split(",")[0]))[:60])
+            for number, chart in charts
+        ]
         jobs = [(chart, out / f"{name}.{suffix}") for chart, name in names for suffix in render.FORMATS]
         written = list(runner.map(_save, jobs, "Drawing figures"))
     else:

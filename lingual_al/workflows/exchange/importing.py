@@ -47,7 +47,9 @@ def import_files(
     Tables come first, since a stimulus table says that its sounds are stimuli, and annotations last.
     """
     outcome = Outcome()
-    audio, tables, annotations = [], [], []
+    audio: list[Path] = []
+    tables: list[Path] = []
+    annotations: list[Path] = []
     for path in paths:
         suffix = path.suffix.lower()
         if path.is_dir():

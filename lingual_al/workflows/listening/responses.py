@@ -2,13 +2,16 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import msgspec
 from msgspec.structs import replace
 
+from lingual_al.cues.design import level_value
 from lingual_al.errors import UserError
 from lingual_al.formats.tables import Row, Table, column_name, read_table
 from lingual_al.project import heard, sessions
@@ -33,6 +36,7 @@ _TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "vrai", "oui", "wahr", "ja"]
 _TRUTHS |= dict.fromkeys(["0", "0.0", "false", "no", "faux", "non", "falsch", "nein"], False)
 _NO_ANSWER = ("", "na")
 _MOST_LEVELS_UNASKED = 40
+_RARE = 10  # times rarer than the median level
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ def read_responses(path: Path, factors: Sequence[str] = (), modelled: Sequence[s
         raise UserError(f"{path}: none of its trials count. It holds only practice, pilots or excluded sessions.")
     columns = list(dict.fromkeys(factors)) or _factor_columns(table, ours)
     names = [name.removeprefix(FACTOR_PREFIX) if ours else name for name in columns]
+    for column in columns:
+        _check_levels(rows, column)
     labels, label_of = _labels(table, rows, modelled)
 
     by_participant: dict[str, list[Row]] = {}
@@ -157,6 +163,18 @@ def _factor_columns(table: Table, ours: bool) -> list[str]:
                 "Remove it, or name the factors with --factors."
             )
     return columns
+
+
+def _check_levels(rows: list[Row], column: str) -> None:
+    """Levels stay as typed, so a slip would quietly become a level of its own, and turn a scale into categories."""
+    counts = Counter(row.text(column) for row in rows)
+    usual = [level for level, count in counts.items() if count * _RARE > median(counts.values())]
+    folded = {level.casefold() for level in usual}
+    scale = all(level_value(level) is not None for level in usual)
+    for level in counts.keys() - usual:
+        if level.casefold() in folded or (scale and level_value(level) is None):
+            row = next(row for row in rows if row[column] == level)
+            raise row.error(f"{column} is “{level}”, but nearly always one of {name_some(usual)}. Correct the cell.")
 
 
 def _fields(rows: list[Row], columns: list[str]) -> dict[str, str]:

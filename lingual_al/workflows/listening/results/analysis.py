@@ -31,7 +31,8 @@ class Analysis:
     labels: Labels
     sessions: list[Session]  # those with answers in the fit, oldest first
     fit: StudyFit  # its listeners are named by participant
-    reference: np.ndarray | None = None
+    items: int  # that were answered
+    reference: np.ndarray | None
 
 
 def analyse_project(
@@ -127,4 +128,5 @@ def _analyse(
         fit_study, design, columns, lapses=settings.lapses if lapses is None else lapses, labels=(first, second)
     )
     answered = {answer.session for answer in answers}
-    return Analysis(design, settings.labels, [session for session in of if session.id in answered], fit, reference)
+    items = len({answer.item for answer in answers} - {""})
+    return Analysis(design, settings.labels, [s for s in of if s.id in answered], fit, items, reference)

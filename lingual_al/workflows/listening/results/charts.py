@@ -35,7 +35,7 @@ def weights_table(weights: Sequence[Weight], title: str = "Cue weights") -> Tabl
     return Table(title, ["Term", unit, "95% interval", "Direction"], rows)
 
 
-def weights_chart(weights: Sequence[Weight], label: str, *, difference: bool = False) -> Chart:
+def weights_chart(weights: Sequence[Weight], label: str) -> Chart:
     shown = in_reading_order(weights)[:_MOST_WEIGHTS]
     terms = Axis(categories=[weight.term for weight in shown])
     left_out = f" The table has all {len(weights)}." if len(weights) > len(shown) else ""
@@ -58,8 +58,7 @@ def weights_chart(weights: Sequence[Weight], label: str, *, difference: bool = F
     words = [
         w.direction if w.direction.startswith(w.term) else f"{w.term} – {w.direction}" for w in shown if w.order == 1
     ][:6]
-    title = "Differences in cue weights" if difference else "Cue weights"
-    return Chart(title, Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words) + left_out)
+    return Chart("Cue weights", Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words) + left_out)
 
 
 def probability_chart(design: Design, summary: Summary, label: str, *, difference: bool = False) -> Chart:

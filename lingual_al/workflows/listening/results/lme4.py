@@ -33,7 +33,7 @@ def write_script(path: Path, analysis: Analysis, columns: Sequence[str]) -> None
 
     terms = [*used[3:], *(f"{a}:{b}" for pair in combinations(by_factor, 2) for a, b in product(*pair))] or ["1"]
     random = [f"({' + '.join(['1', *slopes])} {'||' if slopes else '|'} participant)"] if len(listeners) > 1 else []
-    random += ["(1 | item)"] if len(design.items) > 1 else []
+    random += ["(1 | item)"] if analysis.items > 1 else []
     formula = f"outcome ~ {' + '.join([*terms, *random])}"
     model = f'glmer({formula}, d, binomial, glmerControl("bobyqa"))' if random else f"glm({formula}, binomial, d)"
     template = (bundled("resources") / "analysis.R").read_text(encoding="utf-8")

@@ -1,6 +1,6 @@
 """What the weights panel shows, for everyone, a group, a difference of groups or one session."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -103,8 +103,8 @@ def pooled_readout(project: Project, analysis: Analysis, subject: Subject) -> Re
         analysis.labels,
         summary,
         headline,
-        charts.weights_chart(summary.weights, label, difference=difference),
-        charts.probability_chart(design, summary, label, difference=difference),
+        _of(subject.title, charts.weights_chart(summary.weights, label)),
+        _of(subject.title, charts.probability_chart(design, summary, label, difference=difference)),
         [charts.lengths_chart(analysis, names)],
         charts.listeners_chart(analysis),
     )
@@ -145,8 +145,8 @@ class Follower:
             labels,
             summary,
             headline,
-            charts.weights_chart(summary.weights, labels[0]),
-            charts.probability_chart(design, summary, labels[0]),
+            _of(session.participant, charts.weights_chart(summary.weights, labels[0])),
+            _of(session.participant, charts.probability_chart(design, summary, labels[0])),
             [*shown, charts.gain_chart(curves)] if learner.method == "paper" else shown,
             charts.listeners_chart(analysis) if analysis and fitted else None,
         )
@@ -176,6 +176,11 @@ def predictions_table(project: Project, readout: Readout) -> Table:
     header = ["Sound", *design.factors, f"P({readout.labels[0]})", "95% interval", "Predicted"]
     skip = not rows[0][0]
     return Table("Predicted labels", header[skip:], [row[skip:] for row in rows])
+
+
+def _of(whose: str, chart: Chart) -> Chart:
+    """A saved figure has to say whose it is."""
+    return replace(chart, title=f"{whose}: {chart.title[0].lower()}{chart.title[1:]}")
 
 
 def _errors(project: Project, summary: Summary, expected: float, reference: np.ndarray | None, *, agent: bool) -> str:

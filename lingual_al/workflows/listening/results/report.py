@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import median
 
 from lingual_al import __version__
-from lingual_al.cues.design import Design
 from lingual_al.figures.chart import Chart
 from lingual_al.figures.report import Section, Table
 from lingual_al.jobs import Runner
@@ -31,7 +30,7 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
         return [Section("Cue weights", ["No session that counts has answers yet."]), counts]
     fit = analysis.fit
     subjects = [
-        Subject("Cue weights: everyone", "everyone"),
+        Subject("Everyone", "everyone"),
         *(Subject(f"Group {name}", "group", (name,)) for name in fit.groups if len(fit.groups) > 1),
         *(Subject(f"Group {a} minus group {b}", "difference", (a, b)) for a, b in fit.differences),
     ]
@@ -46,7 +45,7 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
             )
         if subject.kind == "everyone":
             parts += [charts.listeners_chart(analysis), *readout.curves]
-        sections.append(Section(subject.title, parts))
+        sections.append(Section(f"Cue weights: {subject.title[0].lower()}{subject.title[1:]}", parts))
     return sections
 
 
@@ -90,20 +89,21 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
     model = (
         f"Cue weights are in log-odds of “{analysis.labels[0]}”. They come from one hierarchical logistic model "
         f"of all answers (Bayesian; Lingual AL {__version__}), with interactions and each listener's own weights"
-        + (", a shift for each item" if analysis.design.items else "")
+        + (", a shift for each item" if analysis.items else "")
         + (f", and a lapse rate, estimated at {fit.lapse_rate:.1%}." if settings.lapses else ", and no lapses.")
         + " A weight is the change from a factor's first level to its last, along the linear trend for an ordered "
         "factor, averaged over the other factors. Intervals are 95%. Practice, filler and catch trials, time-outs and "
         "pilot sessions were left out."
     )
-    design = _design(analysis.design, synthetic=project.settings.synthetic)
+    design = _design(analysis, synthetic=project.settings.synthetic)
     return [" ".join([design, people, *_criteria(settings.exclusion), *procedure]), model]
 
 
-def _design(design: Design, *, synthetic: bool) -> str:
+def _design(analysis: Analysis, *, synthetic: bool) -> str:
+    design, conditions = analysis.design, (analysis.fit.population.answers > 0).sum()
     factors = [f"{factor} ({', '.join(map(str, levels))})" for factor, levels in design.levels.items()]
-    items = f" and {len(design.items)} items" if design.items else ""
-    return f"The {'synthetic ' * synthetic}stimuli varied in {_listed(factors)}, with {len(design)} conditions{items}."
+    items = f" and {analysis.items} items" if analysis.items else ""
+    return f"The {'synthetic ' * synthetic}stimuli varied in {_listed(factors)}; {conditions} conditions{items} were heard."
 
 
 def _criteria(criteria: Exclusion) -> list[str]:
