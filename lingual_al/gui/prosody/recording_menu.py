@@ -13,35 +13,39 @@ from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.editor import edits, sound
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater
+from lingual_al.workflows.exchange import importing
 
 if TYPE_CHECKING:
     from lingual_al.gui.prosody.page import ProsodyPage
 
-_KINDS = f"Sound and video ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
-
 
 def add(page: "ProsodyPage", paths: list[Path] | None = None) -> None:
-    def done(added: recordings.Added) -> None:
-        known = len(added.recordings) - added.new
-        page.context.say(f"Recordings added: {added.new}." + (f" Already in the project: {known}." if known else ""))
-        if added.problems:
-            more = [f"…and {len(added.problems) - 10} more."] if len(added.problems) > 10 else []
-            tell(page, "\n".join(["These were not added:", *added.problems[:10], *more]), problem=True)
-        if added.recordings:
-            page.reveal(recording=added.recordings[0].id)
+    """Add sounds, with any TextGrids or ELAN files chosen beside them, and open the first that is new."""
+
+    def done(outcome: importing.Outcome) -> None:
+        page.context.say(" ".join(outcome.done))
+        if outcome.problems:
+            more = [f"And {len(outcome.problems) - 10} more files were left out."] * (len(outcome.problems) > 10)
+            tell(page, "\n".join(outcome.problems[:10] + more), problem=True)
+        if new := [each.id for each in store.read(project) if each.id not in page.recordings.ids]:
+            page.reveal(new[0], landmarks=page.options.landmarks)
+        else:
+            page.refresh()
 
     def fail(error: Exception) -> None:
         page.refresh()  # those added before the fault are kept
         page.context.tasks.failed.emit(error)
 
-    if paths := paths or choose_files(page, "Add recordings", _KINDS):
-        work = partial(recordings.add, page.context.project, paths)
-        page.context.tasks.start("Adding recordings", work, done, failed=fail)
+    project, kinds = page.context.project, _kinds("Recordings and annotations", ".TextGrid", ".eaf")
+    if paths := paths or choose_files(page, "Add recordings", kinds):
+        page.context.tasks.start(
+            "Adding recordings", partial(importing.import_files, project, paths), done, failed=fail
+        )
 
 
 def relink(page: "ProsodyPage", editor: Editor) -> None:
     recording = editor.recording
-    if path := choose_file(page, f"Where is {Path(recording.file).name}?", _KINDS):
+    if path := choose_file(page, f"Where is {Path(recording.file).name}?", _kinds("Sound and video")):
         project = page.context.project
         page.context.tasks.start(
             "Relinking", lambda _: recordings.relink(project, recording, path), lambda _: page.refresh()
@@ -112,3 +116,7 @@ def choose_sound(page: "ProsodyPage", editor: Editor) -> None:
 
     work = partial(sound.choices, page.context.project, editor.recording)
     page.context.tasks.start("Reading the tracks", work, ask, key="prosody tracks")
+
+
+def _kinds(name: str, *more: str) -> str:
+    return f"{name} ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, *more))});;All files (*)"

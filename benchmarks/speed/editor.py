@@ -1,0 +1,52 @@
+"""The prosody view on six minutes of synthetic speech with 1,000 marks; then on an hour with 10,000."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from benchmarks.harness import Bench
+from lingual_al.jobs import Runner
+from lingual_al.project import marks
+from lingual_al.project.folder import Project
+from lingual_al.project.marks import Change, Span
+from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.rater_name import set_current_rater
+
+RATE = 16_000
+
+
+def marked_project(folder: Path, sound: Path, count: int, raters: Sequence[str]) -> Path:
+    """A project of one recording, with `count` marks at random times, shared among the raters. The first is us."""
+    with Project.create(folder) as project:
+        set_current_rater(project, raters[0])
+        (recording,) = recordings.add(project, [sound], Runner()).recordings
+        starts = np.random.default_rng(0).uniform(0, recording.duration - 0.5, count)
+        spans = [
+            Span("mark", recording.id, start, start + 0.5, "ant" if n % 3 else "bcg", raters[n % len(raters)])
+            for n, start in enumerate(starts)
+        ]
+        marks.apply(project, Change(put=spans))
+    return folder
+
+
+def time_editor(bench: Bench) -> None:
+    time = np.arange(2 * RATE) / RATE
+    phrase = 0.3 * np.sin(2 * np.pi * (130 + 15 * time) * time) * (time < 1.5)
+    soundfile.write(sound := bench.folder / "speech.wav", np.tile(phrase.astype(np.float32), 180 * bench.scale), RATE)
+    path = marked_project(bench.folder / "study", sound, 1000 * bench.scale, "AB")
+    with bench.open_window(path, "setup") as window:
+        go = window.page.context.go
+        bench.window("open and measure a recording", window, partial(go, "prosody"))
+        actions = {action.text: action.run for action in window.page.action_table()}
+        for text in ("Next stretch", "Nucleus (ant)", "Undo", "Move f0 an octave up", "Show all"):
+            bench.window(f"annotate: {text.lower()}", window, actions[text])
+        bench.window("annotate: select all", window, actions["Select the window"])
+        bench.window(
+            "annotate: judge the whole recording", window, actions["Judge the unmarked stretches as background"]
+        )
+        bench.window("annotate: take back every judgement", window, actions["Take back my judgement"])
+    with bench.open_window(path, "setup") as window:
+        bench.window("open a recording again", window, partial(window.page.context.go, "prosody"))
