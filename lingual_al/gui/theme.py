@@ -33,6 +33,11 @@ QPushButton:pressed, QPushButton:checked {{ background: {line}; }}
 QPushButton[primary="true"] {{ background: {accent}; border-color: {accent}; color: white; }}
 QPushButton[primary="true"]:focus {{ border-color: {ink}; }}
 QPushButton:disabled {{ background: {window}; border-color: {line}; color: {muted}; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px;
+}}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+QCheckBox::indicator:unchecked:focus, QRadioButton::indicator:unchecked:focus {{ border-color: {accent}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QGroupBox {{ font-weight: 600; }}
 QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 6px; }}

@@ -102,8 +102,9 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
 def _design(analysis: Analysis, *, synthetic: bool) -> str:
     design, conditions = analysis.design, (analysis.fit.population.answers > 0).sum()
     factors = [f"{factor} ({', '.join(map(str, levels))})" for factor, levels in design.levels.items()]
+    stimuli = "The synthetic stimuli" if synthetic else "The stimuli"
     items = f" and {analysis.items} items" if analysis.items else ""
-    return f"The {'synthetic ' * synthetic}stimuli varied in {_listed(factors)}; {conditions} conditions{items} were heard."
+    return f"{stimuli} varied in {_listed(factors)}; {conditions} conditions{items} were heard."
 
 
 def _criteria(criteria: Exclusion) -> list[str]:
