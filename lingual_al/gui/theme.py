@@ -38,6 +38,10 @@ QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItem
 }}
 QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
 QCheckBox::indicator:unchecked:focus, QRadioButton::indicator:unchecked:focus {{ border-color: {accent}; }}
+QLineEdit, QPlainTextEdit {{ background: {paper}; border: 1px solid {line}; border-radius: 3px; padding: 2px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
+QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}
+QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QGroupBox {{ font-weight: 600; }}
 QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 6px; }}
