@@ -55,7 +55,7 @@ def _container(path: Path) -> Any:
     import av
 
     try:
-        # Only the file itself: a playlist under a sound's name must not open other files or addresses.
+        # A playlist under a sound's name must not reach the network.
         return av.open(f"file:{path}", metadata_errors="replace", options={"protocol_whitelist": "file"})
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, OSError) and error.errno == 13 else None

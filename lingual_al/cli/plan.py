@@ -45,9 +45,8 @@ def command(
     if expected:
         inputs = plan_inputs.with_table(inputs, expected, work)
     if inputs.expected and not inputs.expects_effects and source and names_project(source) and not expected:
-        raise UserError(
-            f"{source}: {inputs.note or 'no effects are expected yet.'} Type them under Plan, or use --expected or --pilot."
-        )
+        cause = inputs.note or "no effects are expected yet."
+        raise UserError(f"{source}: {cause} Type them under Plan, or use --expected or --pilot.")
     plan = make_plan(
         inputs.changed(**{name: value for name, value in settings.items() if value is not None}), work, seed
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 
 from lingual_al.cues.agents import draw_listeners
 from lingual_al.cues.answers import Answers
@@ -13,11 +13,12 @@ from lingual_al.cues.basis import Kind
 from lingual_al.cues.design import Design
 from lingual_al.cues.joint import fit_study, starting_prior
 from lingual_al.cues.learner import Learner
-from lingual_al.cues.results import term_name
+from lingual_al.cues.results import Z95, term_name
 
 NO_EFFECT = 0.05  # log-odds; a smaller expected weight counts as none
 _SIZES = 8  # study sizes at which the answers so far are analysed
 _TRIAL_POINTS = 32
+_TOO_RARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,8 @@ class Experiment:
     @property
     def sizes(self) -> list[int]:
         """Numbers of listeners up to `listeners`, closer together where the chances change fastest."""
-        rounds = np.linspace(1, math.sqrt(self.listeners / len(self.cells)), _SIZES)[:-1] ** 2
-        return sorted({*(min(round(n) * len(self.cells), self.listeners) for n in rounds), self.listeners})
+        rounds = np.linspace(math.sqrt(2), math.sqrt(self.listeners / len(self.cells)), _SIZES)[:-1] ** 2
+        return sorted({*(min(max(round(n), 1) * len(self.cells), self.listeners) for n in rounds), self.listeners})
 
     @property
     def trial_points(self) -> list[int]:
@@ -81,8 +82,15 @@ class Forecast:
         if not len(short := np.flatnonzero(power < chance)):
             return sizes[0]
         around = slice(short[-1], short[-1] + 2)
-        needed = np.interp(chance, power[around], np.sqrt(sizes[around])) ** 2
+        # On these scales the curve is nearly straight.
+        needed = np.interp(ndtri(chance), ndtri(np.clip(power[around], 0.001, 0.999)), np.sqrt(sizes[around])) ** 2
         return min(math.ceil(needed / cells - 1e-9) * cells, sizes[-1])
+
+    def listeners_to_try(self, term: int, chance: float) -> int | None:
+        """A rough number past those simulated, if the term is detected often enough to tell."""
+        if (power := self.power[-1, term]) < _TOO_RARE:
+            return None
+        return 5 * math.ceil(self.experiment.listeners * ((Z95 + ndtri(chance)) / (Z95 + ndtri(power))) ** 2 / 5)
 
     def trials_needed(self, rmse: float) -> int | None:
         """The trials after which the last listener's own probabilities are this near the truth."""

@@ -1,6 +1,7 @@
 """The Plan page: how many listeners and trials a study needs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QInputDialog, QStackedLayout, QStackedWidget, QWidget
@@ -59,7 +60,8 @@ class PlannerPage(Page):
         advice = "Virtual agents run your study many times, and show how many listeners it needs."
         self._outcome.addWidget(empty_view("Say what you expect, then simulate", advice))
         self._outcome.addWidget(self._results())
-        left = column((side, 1), button("Simulate", self._simulate, primary=True))
+        self._run = button("Simulate", self._simulate, primary=True)
+        left = column((side, 1), self._run)
         advice = "The planner finds how many listeners and trials a study needs. It starts from the study's factors."
         self._views = QStackedLayout(self)
         self._views.addWidget(empty_view("Plan a study", advice, *(button(*each) for each in self._sources.values())))
@@ -74,6 +76,8 @@ class PlannerPage(Page):
         self.goal.activated.connect(self._draw)
         self.power, self.error = ChartView(self.context), ChartView(self.context)
         self.table, self._table_note = TableView("Chance and listeners needed for each term"), label(role="hint")
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.table.setMinimumHeight(6 * (self.fontMetrics().height() + 6) + 10)
         choices = row(label("Plan to detect", wrap=False), self.goal, None, button("Use in the study…", self._adopt))
         layout = column(
             holder(column(self.headline, self.details, self._basis, choices), card=True),
@@ -102,6 +106,7 @@ class PlannerPage(Page):
         self._views.setCurrentIndex(int(inputs.expected is not None))
         if inputs.expected:
             self.assumptions.show_inputs(inputs)
+        self._draw()
 
     def _edit(self, change: Callable[[Inputs], Inputs]) -> None:
         if self.inputs:
@@ -161,8 +166,7 @@ class PlannerPage(Page):
         self._replace(lambda inputs, _: plan_inputs.papers_experiment(inputs))
 
     def _simulate(self) -> None:
-        for box in self.assumptions.fields.values():
-            box.interpretText()  # a number still being typed counts
+        self._run.setFocus()  # so that a number still being typed counts
         if not (inputs := self.inputs):
             return
         self._forget_plan()
@@ -197,8 +201,9 @@ class PlannerPage(Page):
         self._draw()
 
     def _draw(self) -> None:
-        if not (plan := self.plan):
+        if not (self.plan and self.inputs):
             return
+        plan = replace(self.plan, inputs=self.inputs)
         terms = [self.goal.currentIndex() - 1] if self.goal.currentIndex() else plan.cues
         headline, details = planning.answer(plan, terms)
         self.headline.setText(headline)

@@ -1,6 +1,7 @@
 """Planning a study: virtual studies under each method, and what they show in words, charts and a table."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,6 +14,7 @@ from lingual_al.cues.planning import (
     NO_EFFECT,
     Experiment,
     Forecast,
+    Outcome,
     Population,
     expected_weights,
     term_names,
@@ -30,6 +32,7 @@ METHOD_NAMES = {"bayes": "Adaptive", "balanced": "Balanced", "paper": "The paper
 MAX_ANSWERS = 100_000  # in one virtual study
 _COMPARISON_STUDIES = 50  # for each of the other methods
 _UPDATE_EVERY = 10
+_LABEL = "Running virtual studies"
 _ANSWER_S, _INSTRUCTIONS_S, _BREAK_S = 1.0, 120.0, 60.0
 
 
@@ -83,8 +86,7 @@ class Plan:
 
 
 def make_plan(inputs: Inputs, runner: Runner, seed: int = 0) -> Plan:
-    *_, plan = plan_stepwise(inputs, runner, seed)
-    return plan
+    return deque(plan_stepwise(inputs, runner, seed), maxlen=1)[0]
 
 
 def plan_stepwise(inputs: Inputs, runner: Runner, seed: int = 0) -> Iterator[Plan]:
@@ -92,15 +94,20 @@ def plan_stepwise(inputs: Inputs, runner: Runner, seed: int = 0) -> Iterator[Pla
     settings, experiment = inputs.settings, _experiment(inputs)
     population = Population(inputs.scenario.probability, settings.bias_sd, settings.weight_sd, settings.item_sd)
     forecasts: dict[str, Forecast] = {}
-    for method in dict.fromkeys([inputs.method, *METHODS]):
-        count = settings.studies if method == inputs.method else min(settings.studies, _COMPARISON_STUDIES)
-        under, outcomes = replace(experiment, method=method), []
-        seeds = [(seed % 2**64, number) for number in range(count)]
-        label = f"Virtual studies, {METHOD_NAMES[method].lower()} method"
-        for outcome in runner.map(partial(virtual_study, under, population), seeds, label):
-            outcomes.append(outcome)
-            if len(outcomes) % _UPDATE_EVERY == 0 or len(outcomes) == count:
-                forecasts[method] = Forecast.of(under, outcomes)
+    outcomes: dict[str, list[Outcome]] = {method: [] for method in [inputs.method, *METHODS]}
+    # A rough look at every method comes first, so that a hopeless plan can be cancelled early.
+    rounds = [(method, min(settings.studies, _COMPARISON_STUDIES)) for method in outcomes]
+    rounds.append((inputs.method, settings.studies))
+    total = settings.studies + (len(METHODS) - 1) * rounds[0][1]
+    runner.report(_LABEL, 0, total)
+    for method, count in rounds:
+        under, own = replace(experiment, method=method), outcomes[method]
+        seeds = [(seed % 2**64, number) for number in range(len(own), count)]
+        for outcome in runner.map(partial(virtual_study, under, population), seeds):
+            own.append(outcome)
+            runner.report(_LABEL, sum(map(len, outcomes.values())), total)
+            if len(own) % _UPDATE_EVERY == 0 or len(own) == count:
+                forecasts[method] = Forecast.of(under, own)
                 yield Plan(inputs, dict(forecasts))
 
 
@@ -131,6 +138,9 @@ def answer(plan: Plan, terms: list[int]) -> tuple[str, str]:
         details.append(
             f"With {settings.listeners}, the chance stays below {settings.chance:.0%} for {_listed(missed)}."
         )
+        guesses = [forecast.listeners_to_try(term, settings.chance) for term, count in needed.items() if not count]
+        if all(guesses):
+            details.append(f"Simulate again with about {max(filter(None, guesses))} listeners, or with more trials.")
     else:
         headline = f"{_count(max(reached.values()), 'listener')}, {each}."
     error = f"A later listener's own probabilities end up about {forecast.error[1, -1]:.2f} from the truth (RMSE)"
@@ -145,7 +155,7 @@ def answer(plan: Plan, terms: list[int]) -> tuple[str, str]:
 def basis_of(plan: Plan) -> str:
     done, settings = plan.forecast.studies, plan.inputs.settings
     margin = 200 * math.sqrt(settings.chance * (1 - settings.chance) / done)
-    count = f"{done}" if done == settings.studies else f"only {done} of {settings.studies}"
+    count = f"{done}" if done >= settings.studies else f"only {done} of {settings.studies}"
     return (
         f"{METHOD_NAMES[plan.inputs.method]} method, from {count} virtual studies: "
         f"a chance near {settings.chance:.0%} is good to about ±{margin:.0f} points."

@@ -103,7 +103,8 @@ def alike(first: Inputs, second: Inputs) -> bool:
     def essence(inputs: Inputs) -> tuple[object, ...]:
         study, expected = inputs.listening, inputs.expected
         scenario = expected and (expected.design.to_dict(), expected.probability.round(_DECIMALS).tolist())
-        return inputs.settings, inputs.method, study.between, study.use_earlier_listeners, study.lapses, scenario
+        assumed = msgspec.structs.replace(inputs.settings, chance=0.0, studies=0)  # these only change how it is read
+        return assumed, inputs.method, study.between, study.use_earlier_listeners, study.lapses, scenario
 
     return essence(first) == essence(second)
 
@@ -124,6 +125,8 @@ def project_inputs(project: Project) -> Inputs:
         inputs = replace(inputs, study=make_study(listening, stimuli), sound_seconds=_mean_length(project, tests))
     paths = (project.path / name for name in (EXPECTED, listening.reference_scenario))
     table = next((read_scenario(path) for path in paths if path.is_file()), None)
+    if table is None:
+        inputs = inputs.changed(use_stimuli=True)
     if not (study := inputs.own_study):
         return replace(inputs, expected=table and _in_project_order(listening, table))
     try:
