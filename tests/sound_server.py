@@ -106,6 +106,12 @@ class FakeSound:
             raise UserError("No sound device was found. Plug in headphones or loudspeakers.")
         return list(self.devices)
 
+    def install(self, set_attribute=setattr):
+        set_attribute(outputs, "now", self.now)
+        set_attribute(outputs, "find_devices", self.find_devices)
+        set_attribute(outputs, "Output", lambda device, fill: _FakeOutput(self, device, fill))
+        return self
+
 
 class _FakeOutput:
     latency = 0.05
@@ -147,11 +153,7 @@ def null_sink(monkeypatch):
 
 @pytest.fixture
 def fake_sound(monkeypatch):
-    sound = FakeSound()
-    monkeypatch.setattr(outputs, "now", sound.now)
-    monkeypatch.setattr(outputs, "find_devices", sound.find_devices)
-    monkeypatch.setattr(outputs, "Output", lambda device, fill: _FakeOutput(sound, device, fill))
-    return sound
+    return FakeSound().install(monkeypatch.setattr)
 
 
 if __name__ == "__main__":

@@ -46,11 +46,12 @@ class DeviceChooser(QWidget):
         super().__init__()
         self._context = context
         self.ready = False  # whether the chosen output is open
-        self.outputs = QComboBox(placeholderText="None")
+        self.looking = False
+        self.outputs = QComboBox()
         self.outputs.setAccessibleName("Sound output")
         self.outputs.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.outputs.textActivated.connect(self._choose)
-        self.look_again = button("Look again", self.refresh)
+        self.look_again = button("Look again", lambda: self._connect(context.player.device_name))
         self.problem = label(role="warning")
         self.problem.hide()
         layout = column(row((self.outputs, 1), self.look_again), self.problem)
@@ -58,7 +59,10 @@ class DeviceChooser(QWidget):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        self._connect(self._context.player.device_name)
+        """Look for outputs, unless the one shown is open and well: looking restarts the stream."""
+        player = self._context.player
+        if not self.ready or player.lost or player.latency is None or player.device_name != self.outputs.currentText():
+            self._connect(player.device_name)
 
     def _choose(self, name: str) -> None:
         self._connect(name)
@@ -78,17 +82,19 @@ class DeviceChooser(QWidget):
                 return names, str(error)
             return names, ""
 
-        self.ready = False
+        self.ready, self.looking = False, True
+        self.outputs.setPlaceholderText("Looking…")
         self.changed.emit()
         self._context.tasks.start("", connect, lambda found: self._show(*found), key="sound output")
 
     def _show(self, names: list[str], problem: str) -> None:
+        self.outputs.setPlaceholderText("None")
         self.outputs.clear()
         self.outputs.addItems(names)
         self.outputs.setCurrentIndex(self.outputs.findText(self._context.player.device_name or ""))
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
-        self.ready = not problem
+        self.ready, self.looking = not problem, False
         self.changed.emit()
 
 

@@ -18,7 +18,8 @@ class LabellingPage(Page):
         super().__init__(context)
         self.seating, self.running = Seating(context), Running(context)
         self.seating.seated.connect(self._begin)
-        self.running.dismissed.connect(self._next_session)
+        self.running.dismissed.connect(self.refresh)
+        self.running.dismissed.connect(self.seating.participant.setFocus)
         self._stack = QStackedWidget()
         forms = column(label("Run a session", "title"), (self.seating, 1))
         forms.setContentsMargins(0, 0, 0, 0)
@@ -41,17 +42,14 @@ class LabellingPage(Page):
 
     def refresh(self) -> None:
         if not self.busy():
-            self._next_session()
+            self._stack.setCurrentIndex(0)
+            self.seating.refresh()
 
     def busy(self) -> str:
         return "A session is running. Stop it first." if self.running.view or self.seating.starting else ""
 
     def shut_down(self) -> None:
         self.running.stop()
-
-    def _next_session(self) -> None:
-        self._stack.setCurrentIndex(0)
-        self.seating.refresh()
 
     def _begin(self, trials: Trials, screen: QScreen | None) -> None:
         self._stack.setCurrentWidget(self.running)

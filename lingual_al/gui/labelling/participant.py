@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen, QScreen
-from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLayout, QProgressBar, QPushButton, QSizePolicy, QStackedLayout, QWidget
 
 from lingual_al.gui.theme import colours
 from lingual_al.gui.widgets import column, holder, label, row, scrolled
@@ -25,10 +25,12 @@ class _Button(QPushButton):
         self.clicked.connect(lambda: act())
         self.caption, sign = label(text), label(_KEY_SIGNS.get(key.title(), key.title()), "hint")
         self.caption.setStyleSheet(f"font-size: {points}pt")
+        sign.setStyleSheet(f"font-size: {max(10, points * 3 // 5)}pt")
         for part in (self.caption, sign):
             part.setAlignment(_CENTRE)
         self._layout = column(None, self.caption, sign, None)
-        self._layout.setSpacing(2)
+        self._layout.setSpacing(0)
+        self._layout.setContentsMargins(6, 3, 6, 3)
         self.setLayout(self._layout)
         self.sizeHint = self.minimumSizeHint = self._layout.sizeHint  # type: ignore[method-assign]
 
@@ -56,7 +58,7 @@ class _Speaker(QWidget):
 
 
 class ParticipantView(QWidget):
-    """Draws a procedure's screen, and sends it the keys and clicks. `full` is the size for a screen of its own."""
+    """Draws a procedure's screen, and sends it the keys and clicks. Unless `full`, it is a slim strip."""
 
     escaped = Signal()
     pause_wanted = Signal()
@@ -65,7 +67,8 @@ class ParticipantView(QWidget):
         super().__init__()
         self._procedure = procedure
         self._shown: Screen | None = None
-        settings, points = procedure.settings, 20 if full else 12
+        self._released = (0, 0)
+        settings, points = procedure.settings, 20 if full else 10
         texts = settings.texts
         self._keys: dict[str, Press] = {
             settings.keys[0].title(): "left",
@@ -94,23 +97,37 @@ class ParticipantView(QWidget):
         self.progress.setFixedHeight(6)
         self.progress.setAccessibleName("Progress")
 
+        self._reading = scrolled(self.text)
+        self._reading.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._pages = QStackedLayout()
+        self._notice, self._trial = map(holder, self._screenful(question) if full else self._strip())
+        self._pages.addWidget(self._notice)
+        self._pages.addWidget(self._trial)
+        layout = row(None, (self._pages, 4), None) if full else row(self._pages)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self.replay.setVisible(settings.replay_limit > 0 and procedure.trials.session.kind != "agent")
+        self.progress.setVisible(full and settings.show_progress)
+        self.draw()
+
+    def _screenful(self, question: QWidget) -> tuple[QLayout, QLayout]:
         # The buttons keep their place whatever the length of a stimulus's text.
         above = holder(column(None, self.speaker, self.stimulus_text, question))
         above.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         answers = row((self.left, 1), (self.right, 1))
-        answers.setSpacing(points * 2)
-        below = column(None, row(None, (self.replay, 2), None), None, self.progress)
-        self._trial = holder(column((above, 5), (answers, 3), (below, 3)))
-        reading = scrolled(self.text)
-        reading.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._notice = holder(column((reading, 5), row(None, (self.play, 2), (self.proceed, 2), None), None))
-        self._pages = QStackedLayout()
-        self._pages.addWidget(self._notice)
-        self._pages.addWidget(self._trial)
-        self.setLayout(row(None, (self._pages, 4), None) if full else row(self._pages))
-        self.replay.setVisible(settings.replay_limit > 0 and procedure.trials.session.kind != "agent")
-        self.progress.setVisible(settings.show_progress)
-        self.draw()
+        answers.setSpacing(40)
+        below = column(None, row(None, (self.replay, 1), None), None, self.progress)
+        notice = column((self._reading, 5), row(None, (self.play, 2), (self.proceed, 2), None), None)
+        return notice, column((above, 5), (answers, 3), (below, 3))
+
+    def _strip(self) -> tuple[QLayout, QLayout]:
+        notice = row((self._reading, 4), (self.play, 1), (self.proceed, 1))
+        trial = row(self.speaker, (self.stimulus_text, 3), (self.left, 1), (self.right, 1), (self.replay, 1))
+        for layout in (notice, trial):
+            layout.setContentsMargins(0, 0, 0, 0)
+        self.speaker.setFixedWidth(self.speaker.height())
+        self.setFixedHeight(self.left.sizeHint().height())
+        return notice, trial
 
     def fill(self, screen: QScreen) -> None:
         self.setScreen(screen)
@@ -143,7 +160,8 @@ class ParticipantView(QWidget):
         self.progress.setValue(self._procedure.trials.progress.tests)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.isAutoRepeat():
+        # On X11, Qt leaves some of a held key's repeats unflagged; each has the time of the release before it.
+        if event.isAutoRepeat() or (event.timestamp() and self._released == (event.key(), event.timestamp())):
             return
         name = QKeySequence(event.key()).toString()
         # The character typed comes first: on many layouts, a key's name is not what it types.
@@ -156,6 +174,11 @@ class ParticipantView(QWidget):
             self._press("proceed" if "proceed" in self._procedure.screen.allowed else "play")
         elif press:
             self._press(press)
+        else:
+            self._reading.keyPressEvent(event)  # long instructions scroll
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._released = event.key(), event.timestamp()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.escaped.emit()

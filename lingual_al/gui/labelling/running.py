@@ -1,7 +1,5 @@
 """The experimenter's view of one session: its progress, its controls and the live estimates."""
 
-import math
-
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QComboBox, QProgressBar, QStackedWidget, QWidget
@@ -32,7 +30,7 @@ class Running(QWidget):
         QGuiApplication.instance().screenRemoved.connect(self._screen_removed)  # type: ignore[union-attr]
 
         self.title, self.state = label(role="title", wrap=False), label()
-        self.counts, self.problem = label(role="hint"), label(role="warning")
+        self.counts, self.problem = label(role="hint", wrap=False), label(role="warning")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedHeight(8)
         self.bar.setAccessibleName("Trials done")
@@ -42,6 +40,7 @@ class Running(QWidget):
         self.pace.setCurrentText("Steady")
         self.devices = DeviceChooser(context)
         self.pause_button = button("Pause", self.toggle_pause)
+        self.devices.changed.connect(lambda: self.pause_button.setDisabled(self.devices.looking))
         self.stop_button = button("Stop", self.stop)
         self.next_button = button("Next session", self.dismissed.emit, primary=True)
         self.panel = WeightsPanel(context)
@@ -50,15 +49,16 @@ class Running(QWidget):
         self._estimates = QStackedWidget()
         self._estimates.addWidget(empty_view("The estimates are hidden", advice, self.reveal_button))
         self._estimates.addWidget(self.panel)
-        self._seat = holder(column(), card=True)
-        self._seat.setFixedWidth(self.fontMetrics().averageCharWidth() * 42)
+        self._seat_layout = column()
+        self._seat_layout.setContentsMargins(6, 4, 6, 4)
+        self._seat = holder(self._seat_layout, card=True)
         layout = column(
             row(self.title, (self.state, 1), self.pace, self.pause_button, self.stop_button, self.next_button),
-            self.bar,
-            self.counts,
+            row((self.bar, 1), self.counts),
             self.problem,
             self.devices,
-            (row(self._seat, (self._estimates, 1)), 1),
+            self._seat,
+            (self._estimates, 1),
         )
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
@@ -71,19 +71,19 @@ class Running(QWidget):
         view.escaped.connect(self.stop)
         view.pause_wanted.connect(self.toggle_pause)
         self._estimates.setCurrentIndex(0)
-        if screen is not self.window().screen():
+        if screen != self.window().screen():
             self._reveal()
         if screen:
             view.fill(screen)
         else:
-            self._seat.layout().addWidget(view)  # type: ignore[union-attr]
+            self._seat_layout.addWidget(view)
         self._seat.setVisible(screen is None)
         view.setFocus()
         self._timer.start()
         self._tick()
 
     def toggle_pause(self) -> None:
-        if self.procedure and self.view:
+        if self.procedure and self.view and not self.devices.looking:
             self.procedure.go_on() if self.procedure.paused else self.procedure.pause()
             self.view.activateWindow()
             self.view.setFocus()
@@ -120,7 +120,7 @@ class Running(QWidget):
         trials, seated = procedure.trials, self.view is not None
         session, progress = trials.session, trials.progress
         state = _state(procedure) if seated or trials.ended else "Stopped. Every answer is kept, and it can be resumed."
-        if self._drawn == (drawn := (session.id, progress.answers, state, seated)):
+        if self._drawn == (drawn := (session.id, progress.answers, state, seated, procedure.problem)):
             return
         self._drawn = drawn
         self.title.setText(session.participant + (" (pilot)" if session.kind == "pilot" else ""))
@@ -130,7 +130,7 @@ class Running(QWidget):
         self.counts.setText(_counts(progress, person=session.kind != "agent"))
         self.problem.setText(procedure.problem)
         self.problem.setVisible(bool(procedure.problem))
-        choosing = seated and procedure.paused and session.kind != "agent"
+        choosing = seated and bool(procedure.problem) and session.kind != "agent"
         if choosing and self.devices.isHidden():
             self.devices.refresh()
         self.devices.setVisible(choosing)
@@ -140,7 +140,7 @@ class Running(QWidget):
         self.stop_button.setText("Close the participant's window" if procedure.over else "Stop")
         self.stop_button.setVisible(seated)
         self.next_button.setVisible(not seated)
-        if self.view and self._screen and self._screen is not self.window().screen():
+        if self.view and self._screen and self._screen != self.window().screen():
             # The experimenter's clicks must not take the keys away from the participant.
             self.view.releaseKeyboard() if procedure.paused or procedure.over else self.view.grabKeyboard()
         if self._estimates.currentWidget() is self.panel:
@@ -152,7 +152,7 @@ class Running(QWidget):
             self._estimates.setCurrentWidget(self.panel)
 
     def _screen_removed(self, screen: QScreen) -> None:
-        if screen is self._screen:
+        if screen == self._screen:
             self.stop()
 
 
@@ -168,8 +168,6 @@ def _state(procedure: Procedure) -> str:
 
 def _counts(progress: Progress, *, person: bool) -> str:
     parts = [f"{progress.tests} of at most {progress.most} trials"]
-    if math.isfinite(progress.expected_rmse):
-        parts.append(f"expected RMSE {progress.expected_rmse:.3f}")
     if person:
         parts += [f"time-outs: {progress.timeouts}", f"replays: {progress.replays}", f"dropouts: {progress.dropouts}"]
     if progress.catches:

@@ -49,7 +49,7 @@ class Seating(QWidget):
         self._form.addRow("", self.pilot)
         self.summary = label(role="hint")
         self.start_button = button("Start session", self.start, primary=True)
-        keys = label("During a session, Ctrl+P pauses and Esc stops. Every answer is kept.", "hint")
+        keys = label("Ctrl+P pauses. Esc closes the participant's window, and every answer is kept.", "hint")
         person = column(
             label("Participant", "heading"),
             row((self.summary, 1), button("Set up…", lambda: context.go("setup"))),

@@ -165,7 +165,7 @@ class Procedure:
         allowed: set[Press] = {"left", "right"} if ended or (begun and self.settings.early_answers) else set()
         if ended and len(heard) <= self.settings.replay_limit:
             allowed.add("play")
-        return replace(self.screen, allowed=frozenset(allowed), playing=not ended)
+        return replace(self.screen, allowed=frozenset(allowed), playing=heard[-1].position > 0 and not ended)
 
     def _timed_out(self, playback: Playback) -> bool:
         limit, end = self.settings.timeout, playback.end

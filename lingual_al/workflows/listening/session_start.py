@@ -161,7 +161,8 @@ def _begin(
         prior = runner.call(starting_prior, study.design, answers, session.fields.get("group") or None)
     session = replace(session, seed=secrets.randbits(31))
     # Through JSON now, so that the first sitting starts from exactly what a later one will read.
-    plan = msgspec.json.decode(msgspec.json.encode(Plan(study.design.to_dict(), settings, prior, truth)), type=Plan)
+    stored = msgspec.json.encode(Plan(study.design.to_dict(), settings, prior, truth), enc_hook=float)
+    plan = msgspec.json.decode(stored, type=Plan)
     trials = Trials(project, study, session, plan)
     runner.report("", 0, 0)  # the last chance to cancel without using up the id
     sessions.add_session(project, session, plan)

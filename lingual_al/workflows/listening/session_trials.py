@@ -34,7 +34,6 @@ class Progress:
     answers: int  # of every role
     tests: int
     most: int  # test trials
-    expected_rmse: float
     timeouts: int
     replays: int
     dropouts: int
@@ -100,7 +99,6 @@ class Trials:
             answers=len(self.answers),
             tests=sum(answer.role == "test" for answer in self.answers),
             most=self.study.settings.max_trials,
-            expected_rmse=self._learner.expected_rmse,
             timeouts=sum(answer.label is None for answer in self.answers),
             replays=sum(answer.replays for answer in self.answers),
             dropouts=sum(answer.dropouts for answer in self.answers),
