@@ -4,8 +4,7 @@ import click
 
 from lingual_al.cli.common import PATH, runner
 from lingual_al.cli.detector_options import finish, grade_option, method_option, rater_option, source_argument
-from lingual_al.errors import UserError
-from lingual_al.workflows.annotation.detector.saved import train_detector
+from lingual_al.workflows.annotation.detector.saved import check_replaceable, train_detector
 from lingual_al.workflows.annotation.detector.training import load
 
 
@@ -20,8 +19,7 @@ def command(source: Path, out: Path, method: str, rater: str | None, grade: floa
 
     A table has the columns file, start, end, label (ant or bcg) and speaker. A bad sound file is named and skipped.
     """
-    if out.is_dir() or out.resolve() == source.resolve():
-        raise UserError(f"{out}: this cannot hold the detector. Name a new file, such as detector.json.")
+    check_replaceable(out)
     work = runner()
     training = load(source, work, rater=rater, grade=grade)
     saved = train_detector(training, method, work)

@@ -83,29 +83,30 @@ def _rule(known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, _: Sequence[f
 def _fitted(
     make: Callable[[float], Any], known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
 ) -> np.ndarray:
+    from sklearn import config_context
+
     known, new = standardised(known, new)
-    models = [make(setting).fit(known, nucleus) for setting in settings]
-    return np.array(
-        [m.decision_function(new) if hasattr(m, "decision_function") else m.predict_proba(new)[:, 1] for m in models]
-    )
+    balance = 0.5 / np.where(nucleus, nucleus.mean(), 1 - nucleus.mean())
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # the checks cost more than the fits
+        return np.array([make(s).fit(known, nucleus, sample_weight=balance).decision_function(new) for s in settings])
 
 
 def _logistic(strength: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(C=strength, class_weight="balanced", solver="liblinear", random_state=0)
+    return LogisticRegression(C=strength, solver="liblinear", random_state=0)
 
 
 def _svm(strength: float) -> Any:
     from sklearn.svm import SVC
 
-    return SVC(C=strength, gamma=0.5 / len(FEATURES), class_weight="balanced")
+    return SVC(C=strength, gamma=0.5 / len(FEATURES))
 
 
 def _trees(depth: float) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import GradientBoostingClassifier
 
-    return RandomForestClassifier(25, max_depth=int(depth), class_weight="balanced", random_state=0)
+    return GradientBoostingClassifier(n_estimators=25, max_depth=int(depth), max_features=1, random_state=0)
 
 
 DEFAULT, PAPER = "knn", "paper"
@@ -117,5 +118,5 @@ METHODS = {
     "f0": Method("k-NN on f0 alone", partial(_neighbours, columns=PITCH_FEATURES), _SHARES),
     "logistic": Method("Logistic regression", partial(_fitted, _logistic), (0.1, 1)),
     "svm": Method("Support vector machine", partial(_fitted, _svm), (0.3, 3)),
-    "trees": Method("Random forest of trees", partial(_fitted, _trees), (4,)),
+    "trees": Method("Boosted trees", partial(_fitted, _trees), (2,)),
 }

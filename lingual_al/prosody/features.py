@@ -32,7 +32,7 @@ _DIP_DB = 6  # under its peak, a vowel has not begun
 _RAMP_DB = 8  # frames count for less and less across these limits, so that no score hangs on one frame
 _ENOUGH_FRAMES = 100  # voiced, to describe a voice
 # Lengths in voiced frames.
-_SHORTEST_RUN, _END, _SYLLABLE, _LOUDNESS, _LONGEST_VOWEL, _TWO_SYLLABLES = 4, 7, 14, 20, 30, 40
+_SHORTEST_RUN, _END, _SYLLABLE, _LOUDNESS, _LONGEST_VOWEL, _SYLLABLE_BEFORE = 4, 7, 14, 20, 30, 20
 
 
 class Voice(NamedTuple):
@@ -104,7 +104,7 @@ def describe(tail: Contours, voice: Voice) -> tuple[list[float], np.ndarray]:
     sounding = _ramp(np.maximum.accumulate(level) - peak + _FADED_DB)
     since = np.cumsum(sounding)
 
-    def window(start: int, stop: int) -> np.ndarray:
+    def window(start: float, stop: float) -> np.ndarray:
         return np.maximum(np.minimum(since, stop) - np.maximum(since - sounding, start), 0)
 
     def mean(values: np.ndarray, weights: np.ndarray, otherwise: float = 0.0) -> float:
@@ -114,11 +114,11 @@ def describe(tail: Contours, voice: Voice) -> tuple[list[float], np.ndarray]:
     dips = level - np.maximum.accumulate(level) - 20 * (np.diff(frames, prepend=frames[0]) < -1)
     vowel = np.minimum.accumulate(_ramp(np.where(since > 3, dips, 0) + _DIP_DB)) * window(0, _LONGEST_VOWEL)
     lateness = (vowel.sum() / 2 - np.cumsum(vowel) + vowel / 2) * vowel
-    last = mean(height, window(0, _SYLLABLE))
+    last, onset = mean(height, window(0, _SYLLABLE)), max(vowel.sum(), _SYLLABLE)
     vector = [
         mean(height, window(0, _END)),
         last,
-        last - mean(height, window(_SYLLABLE, _TWO_SYLLABLES), last),
+        last - mean(height, window(onset, onset + _SYLLABLE_BEFORE), last),
         mean(height, np.maximum(lateness, 0), last) - mean(height, np.maximum(-lateness, 0), last),
         mean(level, window(0, _LOUDNESS)),
         math.log2(max(vowel.sum(), 1) / voice.syllable),

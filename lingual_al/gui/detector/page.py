@@ -45,8 +45,10 @@ class DetectorPage(Page):
         self.rater, self.method = QComboBox(), QComboBox()
         self.rater.setAccessibleName("Learn from")
         self.rater.setMinimumWidth(170)
+        self._list_raters([])
         self.rater.activated.connect(self._learn_from)
-        self.grade = QDoubleSpinBox(minimum=0.01, maximum=1, singleStep=0.1, keyboardTracking=False)
+        self.grade = QDoubleSpinBox(minimum=0.01, maximum=1, singleStep=0.1)
+        self.grade.setKeyboardTracking(False)
         self.grade.setAccessibleName("Least grade")
         self.grade.setToolTip("The share of those who judged a stretch that must have marked it as a nucleus")
         self.grade.setValue(context.project.settings.detector.grade)
@@ -114,10 +116,7 @@ class DetectorPage(Page):
             first = overview.saved.method if overview.saved else next(iter(overview.results), DEFAULT)
             self.method.setCurrentIndex(self.method.findData(first))
         self.overview, training = overview, overview.training
-        self.rater.clear()
-        for name in dict.fromkeys(["", *training.raters, training.choice.rater]):
-            self.rater.addItem(name or "The consensus", name)
-        self.rater.setCurrentIndex(self.rater.findData(self.context.project.settings.detector.rater))
+        self._list_raters(training.raters)
         self.grade.setEnabled(not self.rater.currentData())
         self.marks.setText(overview.about_marks)
         self.saved.setText(overview.about_saved)
@@ -127,8 +126,15 @@ class DetectorPage(Page):
         else:
             self._views.setCurrentWidget(self._nothing if training.lacking_to_test else self._unevaluated)
 
+    def _list_raters(self, raters: list[str]) -> None:
+        chosen = self.context.project.settings.detector.rater
+        self.rater.clear()
+        for name in dict.fromkeys(["", *raters, chosen]):
+            self.rater.addItem(name or "The consensus", name)
+        self.rater.setCurrentIndex(self.rater.findData(chosen))
+
     def _learn_from(self) -> None:
-        steps.learn_from(self.context.project, self.rater.currentData() or "", round(self.grade.value(), 2))
+        steps.learn_from(self.context.project, self.rater.currentData(), round(self.grade.value(), 2))
         self.refresh()
 
     def _choose_method(self, method: str) -> None:

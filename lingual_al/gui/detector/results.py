@@ -90,6 +90,7 @@ def _on_choice(table: TableView, chosen: Callable[[int], None]) -> None:
             chosen(index.row())
 
     table.clicked.connect(choose)
-    keys = QShortcut(table, context=Qt.ShortcutContext.WidgetShortcut)
+    keys = QShortcut(table)
+    keys.setContext(Qt.ShortcutContext.WidgetShortcut)
     keys.setKeys([QKeySequence("Return"), QKeySequence("Enter")])
     keys.activated.connect(lambda: choose(table.currentIndex()))

@@ -45,7 +45,7 @@ class ReviewDialog(QDialog):
         QShortcut(QKeySequence.StandardKey.Undo, self, partial(self._step, review.undo))
         about = label(
             "You hear speech up to a pause. Is there an anticipation nucleus just before that pause? The detector "
-            "picks each stretch and retrains on your answer. These marks count towards neither its scores nor agreement."
+            "picks each stretch and retrains on your answer. Such marks are left out of its scores and of agreement."
         )
         ending = row(*others, None, self._command("Close (Esc)", "Esc", self.reject))
         title = label(f"{review.rater} is reviewing", "title")

@@ -25,9 +25,7 @@ class Overview:
 
     @property
     def about_marks(self) -> str:
-        problems = self.training.problems
-        skipped = [f"Recordings skipped: {len(problems)}. {problems[0]}"] if problems else []
-        return " ".join([self.training.description, *self.training.notes, *skipped])
+        return " ".join([self.training.description, *self.training.notes, self.training.skipped]).strip()
 
 
 def overview(project: Project, runner: Runner) -> Overview:

@@ -14,7 +14,7 @@ from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span
 from lingual_al.prosody.classifiers import DEFAULT
 from lingual_al.prosody.detector import most_informative, train
 from lingual_al.workflows.annotation.detector.measuring import Stretch, vectors_for
-from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, train_detector
+from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, train_detector
 from lingual_al.workflows.annotation.detector.training import Example, TrainingSet
 
 _LEAD_IN_S = 1.2  # a nucleus is heard against what leads up to it
@@ -40,7 +40,6 @@ class Review:
         self.training = replace(training, examples=list(training.examples))
         self.waiting = [stretch for stretch in training.unjudged if stretch.voiced]
         self.current: Stretch | None = None
-        self.saved: SavedDetector | None = None
         self._project, self._method = project, method
         self._undo: list[Change] = []
         self._learnt = len(training.examples)
@@ -48,8 +47,8 @@ class Review:
 
     @property
     def status(self) -> str:
-        learning = self.training.lacking_to_train or f"The detector learns from: {self.training.description}"
-        return f"Answered: {len(self._undo)}. Still unjudged: {len(self.waiting) + bool(self.current)}. {learning}"
+        learning = self.training.lacking_to_train or self.training.description
+        return f"Answered: {len(self._undo)}. Not judged yet: {len(self.waiting) + bool(self.current)}. {learning}"
 
     def answer(self, nucleus: bool) -> None:
         """Store the answer as a mark that is not blind, since the detector chose the stretch."""
@@ -77,14 +76,10 @@ class Review:
         runner = Runner() if self._method == DEFAULT else runner
         trainable, changed = not self.training.lacking_to_train, self._learnt != len(self.training.examples)
         if trainable and changed:
-            self.saved = train_detector(self.training, self._method, runner)
-            self.saved.save(self._project.path / PROJECT_FILE)
+            train_detector(self.training, self._method, runner).save(self._project.path / PROJECT_FILE)
         self._learnt = len(self.training.examples)
         if self.current is None and self.waiting:
-            if trainable and self.saved and self._method == DEFAULT:
-                chooser = self.saved.detector()
-            else:
-                chooser = train(DEFAULT, self.training.labelled(DEFAULT, runner)) if trainable else None
+            chooser = train(DEFAULT, self.training.labelled(DEFAULT, runner)) if trainable else None
             candidates = vectors_for(DEFAULT, self.waiting, runner)
             self.current = self.waiting.pop(most_informative(chooser, candidates, self._rng))
         if self.current is None:

@@ -1,6 +1,7 @@
 """A trained detector as plain data: its settings, and the labelled stretches that it compares new ones with."""
 
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -21,6 +22,7 @@ from lingual_al.workflows.annotation.detector.training import TrainingSet
 PROJECT_FILE = "detector.json"
 FORMAT = 1  # goes up whenever the features change, since old vectors then mean something else
 _MAX_BYTES = 200_000_000
+_Part = TypeVar("_Part")
 
 
 class Known(Struct, frozen=True):
@@ -77,6 +79,15 @@ def train_detector(training: TrainingSet, method: str, runner: Runner) -> SavedD
     return SavedDetector(FORMAT, __version__, method, training.description, training.choice, *choices, stretches)
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuse to save a detector in place of anything but another."""
+    if path.is_dir() or (path.exists() and path.stat().st_size):
+        try:
+            _decoded(path, _Header)
+        except UserError:
+            raise UserError(f"{path}: this exists and is no detector. Name a new file, such as mine.json.") from None
+
+
 def project_detector(project: Project) -> SavedDetector | None:
     path = project.path / PROJECT_FILE
     return read_detector(path) if path.exists() else None
@@ -86,21 +97,27 @@ def read_detector(path: Path) -> SavedDetector:
     """`path` is the detector's file, or a project that has one."""
     if path.is_dir():
         path /= PROJECT_FILE
-    wrong = UserError(f"{path}: this is not a saved detector, or it is damaged. Train one again.")
-    if path.stat().st_size > _MAX_BYTES:
-        raise wrong
-    try:
-        content = path.read_bytes()
-        if msgspec.json.decode(content, type=_Header).detector_format != FORMAT:
-            raise UserError(f"{path}: this detector is from another version of Lingual AL. Train it again.")
-        saved = msgspec.json.decode(content, type=SavedDetector)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise wrong from error
+    if _decoded(path, _Header).detector_format != FORMAT:
+        raise UserError(f"{path}: this detector is from another version of Lingual AL. Train it again.")
+    saved = _decoded(path, SavedDetector)
     if not (
         saved.method in METHODS
         and saved.setting in METHODS[saved.method].settings
         and {known.label for known in saved.stretches} == {NUCLEUS, BACKGROUND}
         and {len(known.vector) for known in saved.stretches} == {vector_size(saved.method)}
     ):
-        raise wrong
+        raise _damaged(path)
     return saved
+
+
+def _decoded(path: Path, kind: type[_Part]) -> _Part:
+    if path.is_dir() or path.stat().st_size > _MAX_BYTES:
+        raise _damaged(path)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> UserError:
+    return UserError(f"{path}: this is not a saved detector, or it is damaged. Train one again.")

@@ -37,15 +37,13 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
         return []
     title = "Nucleus detector" + " (synthetic speech)" * training.synthetic
     opening = [" ".join([training.description, *training.notes]), *training.problems]
-    if lacking := training.lacking_to_test:
-        return [Section(title, [*opening, lacking])]
     saved = project_detector(project)
     method, evaluations = saved.method if saved else DEFAULT, Evaluations(training)
     try:
         for each in METHODS:
             evaluations.work_out(each, runner, learning_curve=each == method)
     except UserError as error:
-        return [Section(title, [*opening, str(error)])]
+        return [Section(title, [training.description, str(error)])]
     result = evaluations.results[method]
     errors = errors_table(training, result)
     parts: list[str | Table | Chart | None] = [
@@ -162,7 +160,12 @@ def roc_chart(training: TrainingSet, result: Result) -> Chart:
         layers.append(Line(np.r_[0, ROC_GRID], np.r_[0, rate], f"{name}, AUC {scores.auc:.2f}", colour))
         layers.append(Points([scores.fpr], [scores.tpr], colour=colour))
     axes = Axis(_MEASURES["fpr"], (0, 1)), Axis(_MEASURES["tpr"], (0, 1))
-    return Chart(_titled(training, "ROC curve"), *axes, layers, "Dots: at the threshold. Band: 95% interval.")
+    return Chart(
+        _titled(training, "ROC curve"),
+        *axes,
+        layers,
+        "Mean of the folds, with a 95% band. Dots: the confusion matrices.",
+    )
 
 
 def learning_chart(training: TrainingSet, result: Result) -> Chart | None:

@@ -28,7 +28,7 @@ from lingual_al.workflows.annotation.segments import Segment, read_segments
 _SAME_END_S = 0.2  # rows that end so close together end at the same pause
 _LEFT_OUT = {
     "below": "Stretches below the grade, left out",
-    "unmatched": "Marks on no pre-pausal stretch, left out",
+    "unmatched": "Marks left out until their span is put on the list of stretches",
     "repeated": "Repeated rows, counted once",
 }
 
@@ -80,17 +80,28 @@ class TrainingSet:
         return [f"{text}: {count}." for text, count in counts.items() if count]
 
     @property
+    def skipped(self) -> str:
+        return f"Recordings skipped: {len(self.problems)}. {self.problems[0]}" if self.problems else ""
+
+    @property
     def lacking_to_train(self) -> str:
         """What is missing; "" if nothing."""
-        return _lacking("Training", self.examples, FEWEST)
+        return self._lacking("Training", self.examples, FEWEST)
 
     @property
     def lacking_to_test(self) -> str:
-        unprompted = [example for example in self.examples if not example.prompted]
-        lacking = _lacking("Evaluating", unprompted, FOLDS)
-        if lacking and len(unprompted) < len(self.examples):
-            return f"{lacking} Marks that the detector prompted do not count here."
-        return lacking
+        return self._lacking("Evaluating", [example for example in self.examples if not example.prompted], FOLDS)
+
+    def _lacking(self, purpose: str, examples: Sequence[Example], fewest: int) -> str:
+        have = Counter(example.nucleus for example in examples if example.stretch.voiced)
+        if min(have[True], have[False]) >= fewest:
+            return ""
+        need = (
+            f"{purpose} needs at least {fewest} nuclei and {fewest} background stretches, "
+            f"but there are {have[True]} and {have[False]}."
+        )
+        advice = "Mark more nuclei (ant)." if have[True] < fewest else "Judge more stretches as background (bcg)."
+        return " ".join([need, advice, *self.notes, self.skipped]).strip()
 
     def labelled(self, method: str, runner: Runner) -> Labelled:
         places = [example.stretch.place for example in self.examples]
@@ -206,17 +217,6 @@ def from_table(path: Path, runner: Runner, choice: DetectorSettings | None = Non
         training.left_out["repeated"] += len(rows) - len(judgement.votes)
         training.add(stretch, judgement)
     return training
-
-
-def _lacking(purpose: str, examples: Sequence[Example], fewest: int) -> str:
-    have = Counter(example.nucleus for example in examples if example.stretch.voiced)
-    if min(have[True], have[False]) >= fewest:
-        return ""
-    advice = "Mark more nuclei (ant)." if have[True] < fewest else "Judge more stretches as background (bcg)."
-    return (
-        f"{purpose} needs at least {fewest} nuclei and {fewest} background stretches, "
-        f"but there are {have[True]} and {have[False]}. {advice}"
-    )
 
 
 def _tallied(rows: Sequence[Segment]) -> Judgement:
