@@ -17,6 +17,7 @@ STEP = 0.01
 LOWEST_FLOOR, HIGHEST_CEILING = 30, 1500
 SILENCE_DB = 0.0  # the intensity of digital silence; less than one step of a 16-bit file
 
+_HELD_FRAMES = 100
 _PITCH_RATE = 16_000
 _INTENSITY_WINDOW = 0.05  # Praat's for a minimum pitch of 128 Hz; its effective length is 25 ms
 _REFERENCE_POWER = 4e-10  # Praat reads samples as pascals
@@ -109,6 +110,9 @@ def pitch_range_of(f0: np.ndarray) -> PitchRange:
     if len(voiced) < 10:
         return PitchRange()
     lower, upper = np.percentile(voiced, [25, 75])
+    # A second voice, such as the chair's, is too rare to move the quartiles, but unlike an octave error it lasts.
+    held = [np.median(part) for part in np.array_split(voiced, max(len(voiced) // _HELD_FRAMES, 1))]
+    lower, upper = min(lower, 1.15 * min(held)), max(upper, max(held) / 1.15)
     return PitchRange(max(5.0 * round(0.65 * lower / 5), 40.0), min(10.0 * round(2.2 * upper / 10), HIGHEST_CEILING))
 
 

@@ -83,6 +83,12 @@ def test_each_speaker_gets_a_range(tmp_path):
     assert find_pitch_range(source, Runner(), []) == PitchRange()
 
 
+@pytest.mark.parametrize(("member", "chair"), [(240, 85), (85, 240)])
+def test_a_second_voice_is_measured_before_it_is_given_a_speaker(tmp_path, member, chair):
+    source = saved(tmp_path / "debate.wav", np.concatenate([talk(20, member), talk(4, chair), talk(20, member)]))
+    assert analyse(source, Runner()).f0[[50, 2050]] == pytest.approx([1.2 * member, 1.2 * chair], rel=0.02)
+
+
 @pytest.mark.parametrize("seconds", [3, 100])
 def test_padding_moves_no_frame(tmp_path, seconds):
     samples = voice(np.random.default_rng(0).uniform(100, 250, 2 * seconds), seconds, 8000)

@@ -29,11 +29,11 @@ class RangeSpan(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """`count` frames from the time `first`."""
+    """`size` frames from the time `first`."""
 
     pitch_range: PitchRange
     first: float
-    count: int
+    size: int
     step: float = STEP
 
 
@@ -69,7 +69,7 @@ def analyse_stepwise(
         range_at[contours.frames(span.start, span.end)] = ranges.index(span.pitch_range)
 
     def frames_of(chunk: Chunk) -> slice:
-        return contours.frames(chunk.first, chunk.first + chunk.count * STEP)
+        return contours.frames(chunk.first, chunk.first + chunk.size * STEP)
 
     def fill(chunk: Chunk, values: np.ndarray) -> None:
         frames = frames_of(chunk)
@@ -131,11 +131,11 @@ def chunks(pitch_range: PitchRange, first: float, count: int, step: float = STEP
 def measure_chunk(source: Source, peak: float, chunk: Chunk) -> Contours:
     # Reading from a whole second puts every chunk's resampled samples on the same grid.
     origin = max(math.floor(chunk.first - _CONTEXT + 1e-6), 0)
-    samples, rate = read(source, origin, chunk.first + chunk.count * chunk.step + _CONTEXT)
+    samples, rate = read(source, origin, chunk.first + chunk.size * chunk.step + _CONTEXT)
     before = math.floor((chunk.first - origin) / chunk.step + 1e-6)
     first = chunk.first - origin - before * chunk.step
     wide = measure(samples, rate, chunk.pitch_range, step=chunk.step, first=first, peak=peak)
-    frames = slice(before, before + chunk.count)
+    frames = slice(before, before + chunk.size)
     return Contours(chunk.first, chunk.step, wide.f0[frames], wide.intensity[frames])
 
 
