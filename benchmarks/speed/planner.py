@@ -1,0 +1,22 @@
+"""Planning the paper's experiment with 10 listeners of 32 trials, in 10 virtual studies a method; then 100 listeners."""
+
+from functools import partial
+
+from benchmarks.harness import Bench
+from lingual_al.jobs import Runner
+from lingual_al.project.folder import Project
+from lingual_al.workflows.listening import plan_inputs
+from lingual_al.workflows.listening.plan import make_plan
+
+
+def time_planner(bench: Bench) -> None:
+    with Project.create(path := bench.folder / "study") as project:
+        inputs = plan_inputs.papers_experiment(plan_inputs.project_inputs(project))
+        inputs = inputs.changed(method="bayes", listeners=10 * bench.scale, trials=32, studies=10)
+        plan_inputs.save_inputs(project, inputs)
+    bench.python("plan a study", lambda: make_plan(inputs, Runner()))
+    bench.command("plan a study", "plan", path)
+    with bench.open_window(path, "setup") as window:
+        bench.window("open the planner", window, partial(window.page.context.go, "planner"))
+        simulate = next(action.run for action in window.page.action_table() if action.text == "Simulate")
+        bench.window("plan a study", window, simulate)
