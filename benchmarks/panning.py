@@ -9,6 +9,7 @@ with the spectrogram redone behind it.
 import os
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from benchmarks.harness import Bench, application, watch
 from benchmarks.speed.editor import marked_project
 from lingual_al.audio.reading import Source, read
 
-FRAMES, ROUNDS = 100, 5
+FRAMES, ROUNDS = 60, 5
 
 
 def frames_ms(window: Any, seconds: float) -> list[float]:
@@ -57,17 +58,22 @@ def main(speech_file: Path) -> None:
             ("1 h, 10,000 marks of one rater", hour, 10_000, "A", [5, 10, 60, 600, 3000]),
             ("1 h, 10,000 marks of three raters, with grades", hour, 10_000, "ABC", [5, 10, 60, 600, 3000]),
         ]
-        print("| recording | in view | median frame | 95th percentile | against 10 s |\n|---|---|---|---|---|")
-        base = None
-        for number, (name, sound, count, raters, widths) in enumerate(cases):
-            path = marked_project(folder / str(number), sound, count, raters)
-            with Bench(1, folder).open_window(path, "prosody") as window:
+        spent: dict[tuple[str, int, Any], list[float]] = {}
+        with ExitStack() as windows:
+            for number, (name, sound, count, raters, widths) in enumerate(cases):
+                path = marked_project(folder / str(number), sound, count, raters)
+                window = windows.enter_context(Bench(1, folder).open_window(path, "prosody"))
                 window.page.options.others = True
                 window.page.editor.uncover()
-                for seconds in widths:
-                    median, slow = np.percentile([frames_ms(window, seconds) for _ in range(ROUNDS)], [50, 95])
-                    base = base or median
-                    print(f"| {name} | {seconds} s | {median:.1f} ms | {slow:.1f} ms | {median / base:.2f}× |")
+                spent |= {(name, seconds, window): [] for seconds in widths}
+            for _ in range(ROUNDS):  # in turns, so that other work on the machine weighs on all alike
+                for (_, seconds, window), frames in spent.items():
+                    frames += frames_ms(window, seconds)
+    print("| recording | in view | mean frame | 95th percentile | against 10 s |\n|---|---|---|---|---|")
+    base = np.mean(next(iter(spent.values())))
+    for (name, seconds, _), frames in spent.items():
+        mean, slow = np.mean(frames), np.percentile(frames, 95)
+        print(f"| {name} | {seconds} s | {mean:.1f} ms | {slow:.1f} ms | {mean / base:.2f}× |")
 
 
 if __name__ == "__main__":

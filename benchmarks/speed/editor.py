@@ -41,7 +41,7 @@ def time_editor(bench: Bench) -> None:
         go = window.page.context.go
         bench.window("open and measure a recording", window, partial(go, "prosody"))
         actions = {action.text: action.run for action in window.page.action_table()}
-        for text in ("Next stretch", "Nucleus (ant)", "Undo", "Move f0 an octave up", "Show all"):
+        for text in ("Next stretch", "Nucleus, one-syllable", "Undo", "Move f0 an octave up", "Show all"):
             bench.window(f"annotate: {text.lower()}", window, actions[text])
         bench.window("annotate: select all", window, actions["Select the window"])
         bench.window(

@@ -236,7 +236,7 @@ def test_a_rater_is_blind_until_they_ask_and_their_marks_say_so(project, speech,
 
 
 def test_an_edit_that_cannot_be_stored_is_not_shown(speech, annotate):
-    window, page = annotate()
+    _, page = annotate()
     key(page, "N")
     with page.context.project.transaction() as db:
         db.execute("CREATE TEMP TRIGGER full BEFORE INSERT ON revisions BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
@@ -245,3 +245,13 @@ def test_an_edit_that_cannot_be_stored_is_not_shown(speech, annotate):
     assert not page.editor.row(page.editor.annotations.own)
     assert not page.editor.history.done
     assert page.editor.annotations.progress == (0, 4)
+
+
+def test_an_edit_over_thousands_of_marks_shows_once_it_is_read_again(project, speech, annotate, qtbot):
+    many = [Span("mark", speech.id, 2 + n / 5000, 2.5 + n / 5000, "ant", "Bea") for n in range(2100)]
+    marks.apply(project, Change(put=many))
+    window, page = annotate()
+    for keys, progress in ((["Ctrl+Shift+A", "J"], (4, 4)), (["Ctrl+Z"], (0, 4))):
+        key(page, *keys)
+        settle(qtbot, window)
+        assert page.editor.annotations.progress == progress

@@ -1,6 +1,6 @@
 """Where everything lies on the canvas, and the colours it is drawn in."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -61,6 +61,11 @@ class Lanes:
         self.waveform = self._lane(RULER, round(0.2 * height))
         self.spectrogram = self._lane(self.waveform.bottom(), round(0.28 * height) * editor.options.spectrogram)
         self.contours = self._lane(self.spectrogram.bottom(), top - self.spectrogram.bottom())
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """The times between the pixels."""
+        return self.start + np.arange(self.width + 1) / self.scale
 
     def x(self, time: Number) -> Number:
         return LEFT + (time - self.start) * self.scale

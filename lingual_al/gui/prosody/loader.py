@@ -13,7 +13,7 @@ from lingual_al.workflows.annotation import detect, recordings
 from lingual_al.workflows.annotation.editor import rows
 from lingual_al.workflows.annotation.editor.annotations import Annotations
 from lingual_al.workflows.annotation.editor.model import Editor, Options
-from lingual_al.workflows.annotation.editor.sound import Sound, analyse
+from lingual_al.workflows.annotation.editor.sound import WIDEST_SPECTROGRAM_S, Sound, analyse
 from lingual_al.workflows.annotation.pictures import Spectrogram, spectrogram
 from lingual_al.workflows.annotation.rater_name import current_rater
 
@@ -93,7 +93,12 @@ class Loader(QObject):
     def draw_spectrogram(self, pixels: int) -> None:
         """Ask for a picture of the window and half of it on each side, before the last one runs out."""
         editor = self.editor
-        if not editor or not editor.sound or not self._options.spectrogram:
+        if (
+            not editor
+            or not editor.sound
+            or not self._options.spectrogram
+            or editor.timeline.width > WIDEST_SPECTROGRAM_S
+        ):
             return
         timeline, sound = editor.timeline, editor.sound
         if self._asked and self._asked[0] == sound.source:

@@ -1,5 +1,6 @@
 """The whole recording in one strip, with the rater's progress. Click or drag to move the window."""
 
+import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
@@ -56,8 +57,8 @@ class Overview(QWidget):
             painter.fillRect(lane, tint(now.paper))
             if editor.sound and editor.sound.waveform:
                 paint_sound.waveform(painter, editor.sound.waveform, lane.adjusted(0, 1, 0, -7), whole, tint(now.line))
-            row = editor.row(STRETCHES)
-            paint_tiers.strip(painter, row, row.indices(*whole), lane.adjusted(0, lane.height() - 6, 0, 0), whole, 0.9)
+            progress, edges = lane.adjusted(0, lane.height() - 6, 0, 0), np.linspace(*whole, round(lane.width()) + 1)
+            paint_tiers.strip(painter, editor.row(STRETCHES).by_tone, progress, edges, 0.9)
         return picture
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -125,6 +125,8 @@ class ProsodyPage(Page):
             self.update_view()
         if editor.stale:
             self.refresh()
+        elif editor.annotations.behind and editor.recording.id == self._wanted:
+            self.loader.open(editor.recording.id, measure=False)
 
     def update_view(self) -> None:
         self.canvas.redraw()

@@ -8,12 +8,13 @@ from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from lingual_al.errors import UserError
 from lingual_al.gui.prosody.lanes import INTENSITY, LEFT, RIGHT, Lanes, tint
 from lingual_al.gui.theme import Colours
 from lingual_al.prosody.contours import semitones
 from lingual_al.workflows.annotation.editor.model import Options
-from lingual_al.workflows.annotation.editor.sound import Sound
-from lingual_al.workflows.annotation.pictures import Spectrogram, Waveform, thin_contour
+from lingual_al.workflows.annotation.editor.sound import WIDEST_SPECTROGRAM_S, Sound
+from lingual_al.workflows.annotation.pictures import Spectrogram, Waveform
 
 _TO_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _TO_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -41,7 +42,10 @@ def ruler(painter: QPainter, lanes: Lanes, colours: Colours) -> None:
 
 def waveform(painter: QPainter, wave: Waveform, lane: QRectF, window: tuple[float, float], colour: QColor) -> None:
     start, end = window
-    times, low, high = wave.envelope(start, end, round(lane.width() * painter.device().devicePixelRatioF()))
+    try:
+        times, low, high = wave.envelope(start, end, round(lane.width() * painter.device().devicePixelRatioF()))
+    except UserError:  # the file has gone, which playing and the spectrogram report; a dialog here would never end
+        return
     x = lane.left() + (np.repeat(times, 2) - start) * lane.width() / (end - start)
     y = lane.center().y() - np.column_stack([low, high]).ravel() * (0.47 * lane.height() / wave.peak)
     painter.setPen(QPen(colour, 0))
@@ -59,7 +63,7 @@ def shaded(picture: Spectrogram, colours: Colours) -> QImage:
 
 def spectrogram(painter: QPainter, lanes: Lanes, picture: Spectrogram, image: QImage) -> None:
     start, end = max(picture.start, lanes.start), min(picture.end, lanes.end)
-    if start < end:
+    if start < end and lanes.end - lanes.start <= WIDEST_SPECTROGRAM_S:
         per_second = image.width() / (picture.end - picture.start)
         part = QRectF((start - picture.start) * per_second, 0, (end - start) * per_second, image.height())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -104,6 +108,8 @@ def axes(painter: QPainter, lanes: Lanes, scales: Scales, options: Options, top_
     painter.setPen(tint(colours.muted))
     painter.drawText(QRectF(6, lanes.waveform.top(), LEFT, lanes.waveform.height()), _TO_LEFT, "Waveform")
     if options.spectrogram:
+        if lanes.end - lanes.start > WIDEST_SPECTROGRAM_S:
+            painter.drawText(lanes.spectrogram, Qt.AlignmentFlag.AlignCenter, "Zoom in to see the spectrogram.")
         place = QRectF(6, lanes.spectrogram.top(), LEFT, lanes.spectrogram.height())
         painter.drawText(place, _TO_LEFT, f"Spectrogram\n0–{top_hz / 1000:.2g} kHz")
 
@@ -111,23 +117,16 @@ def axes(painter: QPainter, lanes: Lanes, scales: Scales, options: Options, top_
 def contours(painter: QPainter, lanes: Lanes, sound: Sound, scales: Scales, options: Options, ink: QColor) -> None:
     if sound.contours is None:
         return
-    step = sound.contours.step
-    # Starting on a multiple of the frames to a pixel keeps a thinned contour from shimmering while it scrolls.
-    group = step * max(int((lanes.end - lanes.start) / step / lanes.width), 1)
-    part = sound.contours.between((lanes.start // group - 1) * group, lanes.end + group)
-    times = part.times
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    part, grouped = sound.in_view(lanes.start, lanes.end, lanes.width)
+    x, y = lanes.x(part.times), scales.y(scales.unit(part.f0), scales.f0_limits)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, not grouped)
     if options.intensity:
-        x, values = thin_contour(times, part.intensity, lanes.width)
-        _line(painter, lanes.x(x), scales.y(values, scales.intensity_limits), tint(INTENSITY, 0.5), width=1)
-    x, values = thin_contour(times, part.f0, lanes.width)
-    x, y = lanes.x(x), scales.y(scales.unit(values), scales.f0_limits)
-    _line(painter, x, y, ink, width=2 if len(x) == len(times) else 1)
-    if len(x) == len(times):  # a frame between two unvoiced ones has no line
-        close_up, voiced = step * lanes.scale >= 4, np.isfinite(y)
-        cap = Qt.PenCapStyle.RoundCap if close_up else Qt.PenCapStyle.SquareCap
-        painter.setPen(QPen(ink, 4.5 if close_up else 1.0, c=cap))
-        painter.drawPointsNp(x[voiced], y[voiced])
+        _line(painter, x, scales.y(part.intensity, scales.intensity_limits), tint(INTENSITY, 0.5), width=1)
+    _line(painter, x, y, ink, width=1 if grouped else 2)
+    # A frame between two unvoiced ones has no line, so each is a dot as well.
+    close_up, voiced = part.step * lanes.scale >= 4, np.isfinite(y)
+    painter.setPen(QPen(ink, 4.5, c=Qt.PenCapStyle.RoundCap) if close_up else QPen(ink, 0))
+    painter.drawPointsNp(x[voiced], y[voiced])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 

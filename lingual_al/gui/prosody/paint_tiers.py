@@ -7,11 +7,12 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from lingual_al.gui.prosody.lanes import LEFT, RIGHT, TONES, Lanes, tint
 from lingual_al.gui.theme import Colours
 from lingual_al.workflows.annotation.editor.model import Editor
-from lingual_al.workflows.annotation.editor.rows import Row, Tone
+from lingual_al.workflows.annotation.editor.rows import Cover, Row, Tone
 
 _PIXELS_A_BOX = 12  # with less room than this, boxes are not drawn one by one
 _CENTRE = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextSingleLine.value
 _FROM_LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine.value
+_GRADE_STEPS = (np.arange(12, 0, -1, dtype=np.float32)[:, None] - 0.5) / 12  # from the top of the lane
 _OPACITY = {Tone.PLAIN: 0.12, Tone.UNJUDGED: 0.25, Tone.BACKGROUND: 0.3}
 
 
@@ -35,50 +36,46 @@ def tiers(painter: QPainter, lanes: Lanes, editor: Editor, colours: Colours) -> 
 
 def bands(painter: QPainter, lanes: Lanes, row: Row, lane: QRectF, tone: Tone, opacity: float) -> None:
     """Shade a lane behind the boxes of one tone."""
-    seen = row.indices(lanes.start, lanes.end)
-    strip(painter, row, seen[row.tones[seen] == tone], lane, (lanes.start, lanes.end), opacity)
+    if tone in row.by_tone:
+        strip(painter, {tone: row.by_tone[tone]}, lane, lanes.edges, opacity)
 
 
 def grades(painter: QPainter, lanes: Lanes, row: Row, colours: Colours) -> None:
     """Behind the contour of each judged stretch, a column as high as its grade."""
-    lane, seen = lanes.contours.adjusted(0, 20, 0, 0), row.indices(lanes.start, lanes.end)
-    colour = TONES[Tone.NUCLEUS]
-    for share in np.unique(row.shares[seen]).tolist():
-        part = lane.adjusted(0, (1 - share) * lane.height(), 0, 0)
-        strip(painter, row, seen[row.shares[seen] == share], part, (lanes.start, lanes.end), 0.28)
-    if len(seen) * _PIXELS_A_BOX * 4 > lanes.width:
+    lane, colour = lanes.contours.adjusted(0, 20, 0, 0), TONES[Tone.NUCLEUS]
+    if len(row.indices(lanes.start, lanes.end)) * _PIXELS_A_BOX * 4 > lanes.width:
+        grade = np.zeros(lanes.width, np.float32)
+        for share, cover in row.by_share.items():
+            grade[cover.touches(lanes.edges)] = share
+        _stretch(painter, (grade > _GRADE_STEPS) * np.uint32(tint(colour, 0.28).rgba()), lane)
         return
     painter.setPen(tint(colours.ink))
     for box in row.between(lanes.start, lanes.end):
         column = lanes.across(box.start, box.end, lane.adjusted(0, (1 - box.share) * (lane.height() - 2), 0, 0))
+        painter.fillRect(column, tint(colour, 0.28))
         painter.fillRect(QRectF(column.left(), column.top(), column.width(), 2), tint(colour))
         painter.drawText(QRectF(column.center().x() - 40, column.top() - 18, 80, 18), _CENTRE, box.text)
 
 
-def strip(
-    painter: QPainter, row: Row, seen: np.ndarray, lane: QRectF, window: tuple[float, float], opacity: float
-) -> None:
-    """The boxes with the indices `seen` as one line of pixels, stretched over the lane."""
-    if not len(seen):
-        return
-    (start, end), width = window, round(lane.width())
-    first, last = (
-        np.clip((times[seen] - start) * (width / (end - start)), 0, width - 1).astype(np.intp)
-        for times in (row.starts, row.ends)
-    )
-    tones, pixels = row.tones[seen].astype(np.intp), np.zeros(width, np.uint32)
-    for tone in np.flatnonzero(np.bincount(tones)).tolist():
-        own = tones == tone
-        opened = np.bincount(first[own], minlength=width + 1) - np.bincount(last[own] + 1, minlength=width + 1)
-        pixels[opened.cumsum()[:-1] > 0] = tint(TONES[Tone(tone)], opacity).rgba()
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(lane, QImage(pixels.data, width, 1, QImage.Format.Format_ARGB32))
+def strip(painter: QPainter, covers: dict[Tone, Cover], lane: QRectF, edges: np.ndarray, opacity: float) -> None:
+    """Boxes as one line of pixels, stretched over the lane. `edges` are the times between the pixels."""
+    pixels = np.zeros((1, len(edges) - 1), np.uint32)
+    for tone, cover in covers.items():
+        pixels[0, cover.touches(edges)] = tint(TONES[tone], opacity).rgba()
+    _stretch(painter, pixels, lane)
+
+
+def _stretch(painter: QPainter, pixels: np.ndarray, lane: QRectF) -> None:
+    if pixels.any():
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32)
+        painter.drawImage(lane, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
 
 def _boxes(painter: QPainter, lanes: Lanes, row: Row, lane: QRectF, ink: QColor) -> None:
     seen = row.indices(lanes.start, lanes.end)
     if len(seen) * _PIXELS_A_BOX > lanes.width:
-        strip(painter, row, seen, lane, (lanes.start, lanes.end), 0.6)
+        strip(painter, row.by_tone, lane, lanes.edges, 0.6)
         return
     lefts, rights = (
         np.clip(lanes.x(times[seen]), LEFT - 9, lane.right() + 9).round().tolist() for times in (row.starts, row.ends)

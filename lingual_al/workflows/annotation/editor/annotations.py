@@ -3,10 +3,11 @@
 from lingual_al.project import marks, recordings
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span
-from lingual_al.workflows.annotation.editor.rows import GRADES, STRETCHES, Box, Key, Row, Tone, boxes_of
+from lingual_al.workflows.annotation.editor.rows import BY_TIME, GRADES, STRETCHES, Box, Key, Row, Tone, boxes_of
 from lingual_al.workflows.annotation.judgements import ENDS_EARLY_S, ENDS_LATE_S, Stretches
 
 _REACH = 2 * (ENDS_EARLY_S + ENDS_LATE_S)  # an edit can move a mark to a rival stretch, but acts no further off
+_MOST_AT_ONCE = 2000  # spans whose rows can be made without stalling the window
 _EMPTY = Row()
 
 
@@ -17,6 +18,7 @@ class Annotations:
         self.project, self.recording, self.rater = project, recording, rater
         self.spans = {span.id: span for span in marks.read(project, recording)}
         self.rows = {key: Row(boxes) for key, boxes in boxes_of(list(self.spans.values()), rater).items()}
+        self.behind = False  # an edit was too wide to show at once, so all must be read again
         self.tier_names: dict[Key, str] = {}
         self.tell_tale: set[Key] = set()  # imported tiers that hold someone's verdicts
         for imported in recordings.tiers(project, recording):
@@ -73,8 +75,11 @@ class Annotations:
     def _redo_rows(self, start: float, end: float) -> None:
         """Make anew the boxes that end between these times."""
         near = [span for span in self.spans.values() if span.end >= start - _REACH and span.start <= end + _REACH]
+        if len(near) > _MOST_AT_ONCE:
+            self.behind = True
+            return
         fresh = boxes_of(near, self.rater)
         for key in {*self.rows, *fresh} - set(self.tier_names):
             row, new = self[key], [box for box in fresh.get(key, []) if start <= box.end <= end]
-            if set(new) != {box for box in row.between(start, end) if box.end <= end}:
+            if sorted(new, key=BY_TIME) != [box for box in row.between(start, end) if box.end <= end]:
                 self.rows[key] = Row([*(box for box in row.boxes if not start <= box.end <= end), *new])

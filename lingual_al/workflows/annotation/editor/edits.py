@@ -16,7 +16,7 @@ from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.editor import rows
 from lingual_al.workflows.annotation.editor.history import Step
 from lingual_al.workflows.annotation.editor.model import Editor, spans_of
-from lingual_al.workflows.annotation.judgements import Stretches
+from lingual_al.workflows.annotation.judgements import ENDS_LATE_S, Stretches
 from lingual_al.workflows.annotation.rater_name import tidy_name
 
 T = TypeVar("T")
@@ -119,8 +119,8 @@ def withdraw(editor: Editor) -> None:
     held = editor.annotations
     stretches = _stretches_in(editor, _span(editor, "judged"))
     start, end, chosen = stretches[0].start, stretches[-1].end, set(stretches)
-    boxes = [box for box in held[rows.STRETCHES].between(start, end) if box.span in chosen]
-    own = spans_of(mark for box in boxes for mark in held.marks_on(box))
+    listed = Stretches(spans_of(held[rows.STRETCHES].between(start - ENDS_LATE_S, end + ENDS_LATE_S)))
+    own = [m for m in spans_of(held[held.own].between(start, end)) if listed.match(m.start, m.end) in chosen]
     judged = [span for span in held.of_kind("judged") if span.rater == held.rater]
     cut = [span for span in judged if span.start < end and start < span.end]
     if not own and not cut:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from msgspec import Struct
 from lingual_al.project.marks import NUCLEUS, Span
 from lingual_al.workflows.annotation.judgements import judge
 
+BY_TIME = attrgetter("start", "end")
 REPAIRS = {"up": "octave up", "down": "octave down", "unvoice": "unvoiced"}
 
 
@@ -49,11 +51,22 @@ PAUSES, STRETCHES, GRADES, SUGGESTIONS = Key("pause"), Key("stretch"), Key("grad
 SPEAKERS, REPAIRED, LANDMARKS = Key("speaker"), Key("repair"), Key("landmark")
 
 
+class Cover:
+    """Where some of a row's boxes lie. Asking costs as much as the pixels, however many the boxes are."""
+
+    def __init__(self, starts: np.ndarray, ends: np.ndarray) -> None:
+        self._starts, self._reach = starts, np.maximum.accumulate(np.append(-np.inf, ends))
+
+    def touches(self, edges: np.ndarray) -> np.ndarray:
+        """For each span between neighbouring times, whether a box lies in it."""
+        return self._reach[self._starts.searchsorted(edges[1:])] >= edges[:-1]
+
+
 class Row:
     """Boxes in order of their start. They may overlap."""
 
     def __init__(self, boxes: Iterable[Box] = ()) -> None:
-        self.boxes = sorted(boxes, key=attrgetter("start", "end"))
+        self.boxes = sorted(boxes, key=BY_TIME)
         self.starts, self.ends, self.tones, self.shares = (
             np.fromiter(map(attrgetter(name), self.boxes), float, len(self.boxes))
             for name in ("start", "end", "tone", "share")
@@ -62,6 +75,14 @@ class Row:
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+    @cached_property
+    def by_tone(self) -> dict[Tone, Cover]:
+        return {Tone(int(tone)): cover for tone, cover in self._covers(self.tones).items()}
+
+    @cached_property
+    def by_share(self) -> dict[float, Cover]:
+        return self._covers(self.shares)
 
     def indices(self, start: float, end: float) -> np.ndarray:
         """Of the boxes that touch the span."""
@@ -88,6 +109,9 @@ class Row:
     def nearest_edge(self, time: float, reach: float) -> float | None:
         edges = (edge for box in self.between(time - reach, time + reach) for edge in (box.start, box.end))
         return min((edge for edge in edges if abs(edge - time) <= reach), key=lambda e: abs(e - time), default=None)
+
+    def _covers(self, values: np.ndarray) -> dict[float, Cover]:
+        return {v: Cover(self.starts[values == v], self.ends[values == v]) for v in np.unique(values).tolist()}
 
 
 def boxes_of(spans: list[Span], rater: str) -> dict[Key, list[Box]]:

@@ -21,6 +21,7 @@ from lingual_al.workflows.annotation.editor.rows import Box, Row
 from lingual_al.workflows.annotation.pictures import Waveform, load_waveform
 
 LOOP_GAP_S = 0.3  # so that the end of a stretch is heard before a pause, as it was spoken
+WIDEST_SPECTROGRAM_S = 120  # beyond this, whole syllables fall between its columns
 _INTENSITY_RANGE_DB = 50
 
 
@@ -56,6 +57,20 @@ class Sound:
     def intensity_limits(self) -> tuple[float, float]:
         top = 5 * math.ceil(20 * math.log10(self.peak / 2e-5) / 5)
         return top - _INTENSITY_RANGE_DB, top
+
+    def in_view(self, start: float, end: float, pixels: int) -> tuple[Contours, bool]:
+        """The contours to draw, and whether frames had to be grouped: then each has their mean f0 and top intensity."""
+        assert self.contours
+        size = int((end - start) / self.contours.step / pixels)
+        level = int(math.log2(size)) if size > 2 else 0
+        while len(self._levels) <= level:
+            self._levels.append(_halved(self._levels[-1]) if self._levels else self.contours)
+        contours = self._levels[level]
+        return contours.between(start - contours.step, end + contours.step), level > 0
+
+    @cached_property
+    def _levels(self) -> list[Contours]:
+        return []
 
     def repaired(self, spans: Iterable[Span]) -> "Sound":
         repairs = recordings.repairs(spans)
@@ -95,3 +110,10 @@ def choices(project: Project, recording: Recording, runner: Runner) -> dict[tupl
         found[track, None] = f"{name}, channels mixed" if sides else name
         found |= {(track, n): f"{name}, {side}" for n, side in enumerate(sides)}
     return found
+
+
+def _halved(contours: Contours) -> Contours:
+    pairs = len(contours) // 2
+    f0, intensity = (values[: 2 * pairs].reshape(pairs, 2).T for values in (contours.f0, contours.intensity))
+    mean = (np.fmin(*f0) + np.fmax(*f0)) / 2  # of a voiced and an unvoiced frame, the voiced one
+    return Contours(contours.start + contours.step / 2, 2 * contours.step, mean, np.fmax(*intensity))
