@@ -69,7 +69,8 @@ def check_version(
     checks.append(Check(DURATION, 1000 * version.duration, 1000 * len(samples) / voice.rate, 10 * version.duration))
     if cues.breathiness is not None:
         frames = track.voiced_in(*version.final_word)
-        gain = _median(h1_h2(samples, voice.rate, frames) - h1_h2(version.modal, voice.rate, frames))
+        made, modal = h1_h2(np.stack([samples, version.modal]), voice.rate, frames.times[::4], frames.f0[::4])
+        gain = _median(made - modal)
         checks.append(Check(H1_H2, cues.breathiness, gain, 2))
     checks.append(Check(LEVEL, level_db, speech_level(samples, voice.rate), 0.5))
     return checks
@@ -84,17 +85,19 @@ def highest_point(track: Track, window: Span) -> tuple[float, float]:
     return float(frames.times[top]), float(frames.f0[top])
 
 
-def h1_h2(samples: Array, rate: int, frames: Track) -> Array:
-    """The first harmonic's level over the second's in dB, from four periods around each frame; not corrected for
-    formants, which cancel between versions of one word."""
-    differences = []
-    for time, f0 in zip(frames.times, frames.f0, strict=True):
-        half = round(2 * rate / f0)
-        indices = round(time * rate) + np.arange(-half, half + 1)
-        frame = samples.take(indices, mode="clip") * np.hanning(len(indices))
-        carrier = np.exp(-2j * np.pi * f0 * indices / rate)
-        differences.append(20 * np.log10((abs(frame @ carrier) + 1e-9) / (abs(frame @ carrier**2) + 1e-9)))
-    return np.array(differences)
+def h1_h2(sounds: Array, rate: int, times: Array, f0: Array) -> Array:
+    """The first harmonic's level over the second's in dB, by sound and time, from four periods around each time.
+
+    It is not corrected for formants, which cancel between versions of one word.
+    """
+    half = round(2 * rate / f0.min(initial=HIGHEST_CEILING))
+    offsets = np.arange(-half, half + 1)
+    cycles = np.outer(f0, offsets / rate)
+    frames = sounds.take(np.round(times * rate).astype(int)[:, None] + offsets, axis=1, mode="clip")
+    frames *= np.cos(np.pi / 4 * np.clip(cycles, -2, 2)) ** 2
+    carrier = np.exp(-2j * np.pi * cycles)
+    first, second = (np.abs(np.sum(frames * each, axis=2)) + 1e-9 for each in (carrier, carrier**2))
+    return 20 * np.log10(first / second)
 
 
 def _median(values: Array) -> float:

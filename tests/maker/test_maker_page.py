@@ -1,10 +1,14 @@
 import numpy as np
+import pytest
 from driving import answer_file_dialogs, messages, press, settle
+from editor_driving import drag
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from lingual_al.jobs import Runner
 from lingual_al.project.settings.recipe import Steps
 from lingual_al.project.stimuli import read_stimuli
+from lingual_al.workflows.annotation.recordings import add
 
 
 def tick(qtbot, page, cue):
@@ -58,6 +62,21 @@ def test_from_an_empty_project_to_measured_stimuli(open_window, project, questio
     page = open_window(project.path, "maker").page
     assert page.form.cues() == {"duration": Steps(-10, 30, 3, "duration")}
     assert len(page.measured.rows) == 6
+
+
+def test_a_recording_is_marked_in_the_prosody_view(open_window, project, questions, qtbot):
+    add(project, [questions / "limonen.flac"], Runner())
+    project.close()
+    window = open_window(project.path, "maker")
+    press(window.page, "Mark…")
+    settle(qtbot, window)
+    for name, span in {"Accented syllable": (0.9, 1.1), "Final word": (0.8, 1.24)}.items():
+        drag(window.page, *span)
+        press(window.page, name)
+    window.page.context.go("maker")
+    settle(qtbot, window)
+    assert window.page.state.originals[0].landmarks.accent == pytest.approx((0.9, 1.1), abs=0.02)
+    assert window.page.preview.shown
 
 
 def test_cancel_leaves_no_stimuli(open_window, marked, qtbot):
