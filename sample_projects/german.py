@@ -85,9 +85,9 @@ def make(folder: Path, espeak: Espeak) -> None:
     levels = settings.listening.levels
     write_table(
         folder / "scenario.csv",
-        ["experiment", *levels, "probability"],
+        [*levels, "experiment", "probability"],  # the order of the paper's equation 1
         (
-            [experiment, *condition, probability]
+            [*condition, experiment, probability]
             for experiment, probabilities in SCENARIO.items()
             for condition, probability in zip(product(*levels.values()), probabilities, strict=True)
         ),
