@@ -8,48 +8,21 @@ the listeners; given the solution, sites, variances and the lapse rate are updat
 import numpy as np
 
 from lingual_al.cues.answers import Tally
-from lingual_al.cues.basis import Basis, Kind
+from lingual_al.cues.basis import Kind
 from lingual_al.cues.design import Design
 from lingual_al.cues.link import chance, evidence
+from lingual_al.cues.variances import BETWEEN_GROUPS, Shrinkage, Variances
 from lingual_al.errors import UserError
 
-# Standard deviations expected of a coefficient before any answer, by `Kind`, and how many observations that is worth.
-POPULATION_SD, POPULATION_TRUST = (1.5, 1.0, 0.3, 0.3, 0.15), (20, 20, 1, 4, 1)
-GROUP_SD, GROUP_TRUST = (0.6, 0.5, 0.15, 0.2, 0.07), (20, 20, 2, 4, 2)
-LISTENER_SD, LISTENER_TRUST = (0.5, 0.4, 0.12, 0.1, 0.05), (2, 2, 2, 2, 2)
-POPULATION_TIE, LISTENER_TIE = 2, 4
 ITEM_SD, ITEM_TRUST = 0.4, 2
 USUAL_LAPSE = 0.01
 ODD_CUE = 0.03  # the chance that a listener's weight for a cue is unrelated to the others'
 
 _LAPSES = np.array([0, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.045, 0.065, 0.09, 0.13, 0.2])
 _STEP, _TOLERANCE, _MAX_SWEEPS = 0.8, 2e-3, 100
+_WEAK_CUE = 0.25
+HP = 1
 _MAX_NUMBERS = 60_000_000  # in one array
-
-
-class Variances:
-    """Prior variances by column, learned from the coefficients.
-
-    Each effect has its own variance, drawn towards that of its kind with the force of `tie` observations. That of the
-    kind is drawn towards `sd` with the force of `trust`.
-    """
-
-    def __init__(self, basis: Basis, sd: tuple[float, ...], trust: tuple[float, ...], tie: float) -> None:
-        self._block, self._size, self._tie = basis.block, basis.size**2, tie
-        self._kind = basis.kind[np.unique(basis.block, return_index=True)[1]]
-        self._usual, self._trust = np.square(sd), np.array(trust)
-        self.value = self._usual[basis.kind] * self._size
-
-    def update(self, mean: np.ndarray, variance: np.ndarray) -> None:
-        """MacKay's rule, from posterior means and variances shaped (draws, columns)."""
-        squares = np.bincount(self._block, (mean**2).sum(axis=0) / self._size)
-        learned = np.bincount(self._block, np.maximum(1 - variance / self.value, 0).sum(axis=0))
-        say = self._tie / (self._tie + learned)  # so that no one effect speaks for its whole kind
-        of_kind = (np.bincount(self._kind, say * squares, len(Kind)) + self._trust * self._usual) / (
-            np.bincount(self._kind, say * learned, len(Kind)) + self._trust
-        )
-        own = (squares + self._tie * of_kind[self._kind]) / (learned + self._tie)
-        self.value = own[self._block] * self._size
 
 
 class Hierarchy:
@@ -59,21 +32,21 @@ class Hierarchy:
     and `listener_covariance` are by listener; `item_mean` and `item_variance` follow the design's items.
     """
 
-    def __init__(self, design: Design, tally: Tally, *, lapses: bool) -> None:
+    def __init__(self, design: Design, tally: Tally, shrinkage: Shrinkage, *, lapses: bool) -> None:
         self._tally, self._basis = tally, design.basis
         self._listeners, self._columns = len(tally.listeners), design.basis.matrix.shape[1]
         self._groups = max(len(tally.groups), 1)
         self._items = len(design.items) if len(design.items) > 1 and (tally.item >= 0).any() else 0
         self._lay_out()
-        self._population = Variances(design.basis, POPULATION_SD, POPULATION_TRUST, POPULATION_TIE)
-        self.between_groups = Variances(design.basis, GROUP_SD, GROUP_TRUST, POPULATION_TIE)
-        self.between_listeners = Variances(design.basis, LISTENER_SD, LISTENER_TRUST, LISTENER_TIE)
+        self._population = Variances(design.basis, shrinkage.population)
+        self.between_groups = Variances(design.basis, BETWEEN_GROUPS)
+        self.between_listeners = Variances(design.basis, shrinkage.listeners)
         self.between_items = ITEM_SD**2 if self._items else 0.0
         self.lapse = USUAL_LAPSE if lapses else 0.0
         # The first sites are those of a logistic regression at zero.
         self._precision, self._shift = np.full(len(tally.sign), 0.25), tally.sign / 2
 
-        before = np.zeros(())
+        before: np.ndarray = np.zeros(())
         for _ in range(_MAX_SWEEPS):
             self._solve(self.between_listeners.value[None])
             self._update_sites(learn_lapse=lapses)
@@ -136,9 +109,9 @@ class Hierarchy:
         own_precision = across @ (self._table * self._by_row(precision))
         alone = np.linalg.inv(own_precision + eye / spread[:, None, :])  # a listener's covariance, given the rest
         follows = alone / spread[:, None, :]  # how a listener's mean follows the group's
-        links = np.zeros((count * items, columns))
-        links[self._pairs] = np.add.reduceat(precision[self._named, None] * self._named_columns, self._pair_starts)
-        links = links.reshape(count, items, columns).transpose(0, 2, 1)
+        by_pair = np.zeros((count * items, columns))
+        by_pair[self._pairs] = np.add.reduceat(precision[self._named, None] * self._named_columns, self._pair_starts)
+        links = by_pair.reshape(count, items, columns).transpose(0, 2, 1)
         yields = alone @ links  # and how it gives way to the items'
 
         # What is left for the groups and items, with the listeners integrated out.
@@ -213,11 +186,16 @@ class Hierarchy:
             shape * 2
         )
         shared, own = self._population.value, self.between_groups.value
-        self._population.update(
-            shared * pull.sum(axis=0)[None], shared - shared**2 * np.einsum("gdhd->d", learned)[None]
-        )
+        mean, variance = shared * pull.sum(axis=0), shared - shared**2 * np.einsum("gdhd->d", learned)
+        self._population.update(mean[None], variance[None], self._heredity(mean))
         if self._groups > 1:
             self.between_groups.update(own * pull, own - own**2 * np.einsum("gdgd->gd", learned))
         if self._items:
             known = np.sum(1 - self.item_variance / self.between_items)
             self.between_items = float(self.item_mean @ self.item_mean + ITEM_TRUST * ITEM_SD**2) / (known + ITEM_TRUST)
+
+    def _heredity(self, mean: np.ndarray) -> np.ndarray:
+        """Strong cues are expected to bend and to interact more than weak ones."""
+        basis = self._basis
+        strength = (mean**2 * (basis.order == 1)) @ basis.involves + _WEAK_CUE**2
+        return np.where(basis.kind > Kind.MAIN, np.exp(HP * basis.involves @ np.log(strength) / np.maximum(basis.order, 1)), 1)

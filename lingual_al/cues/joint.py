@@ -12,6 +12,7 @@ from lingual_al.cues.design import Design
 from lingual_al.cues.hierarchy import Hierarchy
 from lingual_al.cues.link import chance, chance_slopes
 from lingual_al.cues.results import LABELS, Z95, Estimate, Labels, StudyFit, Summary, proportions, weights
+from lingual_al.cues.variances import FOR_PREDICTING, FOR_REPORTING
 
 _PRIOR_FREEDOM = 5  # what the prior on listeners' differences is worth, in listeners
 
@@ -22,7 +23,7 @@ def fit_study(design: Design, answers: Answers, *, lapses: bool = True, labels: 
     Probabilities are averaged over items, and include lapses. Groups count in the population by their listeners.
     """
     tally = Tally(design, answers)
-    model = Hierarchy(design, tally, lapses=lapses)
+    model = Hierarchy(design, tally, FOR_REPORTING, lapses=lapses)
     study = _Groups(design, tally, model, labels)
     population = study.average(_shares(tally))
     named = {name: number for number, name in enumerate(tally.groups) if name != NO_GROUP}
@@ -38,7 +39,7 @@ def starting_prior(design: Design, answers: Answers, group: str | None = None) -
     if not len(answers.listener):
         return None
     tally = Tally(design, answers)
-    model = Hierarchy(design, tally, lapses=True)
+    model = Hierarchy(design, tally, FOR_PREDICTING, lapses=True)
     name = group or NO_GROUP
     known = name in tally.groups
     mean, covariance = _combined(
@@ -92,7 +93,7 @@ class _Groups:
         estimate = Estimate(probability, expit(logit(inside) - margin), expit(logit(inside) + margin))
         heard, yes = self._heard[mix > 0].sum(axis=0), self._yes[mix > 0].sum(axis=0)
         # A factor that changes only from group to group cannot be told from the groups' own difference.
-        separable = self._separable[mix > 0].any(axis=0)
+        separable = np.asarray(self._separable[mix > 0].any(axis=0))
         found = weights(self._design, *_combined(self._model, mix), separable, self._labels, self._reach)
         return Summary(found, estimate, heard, proportions(yes, heard))
 

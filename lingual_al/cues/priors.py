@@ -24,6 +24,7 @@ P = dict(
     b=0.6,
     bs=0.5,
     ri=0.5,
+    bc=0.0,
     lap=0.01,
     rev=0.03,
     ign=0.02,
@@ -60,7 +61,7 @@ def first_listener(design: Design) -> Hypotheses:
         * (P["k"] * np.exp(P["ks"] * bend))[:, None] ** basis.bends
         * basis.size
     )
-    sd[:, basis.kind == Kind.BIAS] = (P["b"] * np.exp(P["bs"] * bias))[:, None]
+    sd[:, basis.kind == Kind.BIAS] = (P["b"] * np.exp(P["bs"] * bias) * (sd[:, basis.kind == Kind.MAIN] ** 2).sum(axis=1) ** (P["bc"] / 2))[:, None]
     between_items = (ITEM_SD * np.exp(0.6 * item)) ** 2 * (len(design.items) > 1)
     return Hypotheses(
         share=np.full(count, 1 / count),
@@ -81,15 +82,15 @@ def later_listener(design: Design, prior: Mapping[str, Any]) -> Hypotheses:
         raise UserError("The starting prior was made for another design.")
     root = np.zeros_like(between)
     root[np.tril_indices(len(centre))] = prior["root"]
-    doubt, lapse = root @ root.T, prior["lapse_rate"]
+    doubt, lapse = root @ root.T * P.get("db",1), prior["lapse_rate"]
     gain = np.outer(centre, centre) * P["gain"] ** 2  # some listeners are sharper than others on every cue at once
 
     rows = [
-        (0.15, centre, doubt + 0.4 * between, lapse),
+        (P.get("w0",.15), centre, doubt + 0.4 * between, lapse),
         (0.5, centre, doubt + between, lapse),
         (0.15, centre, doubt + between + gain, lapse),
-        (0.12, centre, doubt + 2.5 * between, lapse),
-        (0.02, centre, doubt + between + gain, 0.2),
+        (P.get("w2",.12), centre, doubt + 2.5 * between, lapse),
+        (P.get("wl",.02), centre, doubt + between + gain, 0.2),
         (0.005, -centre, doubt + between + gain, lapse),
         (P["fresh"], centre / 2, doubt + between + np.diag(_loose(basis) + centre**2 / 2), lapse),
     ]

@@ -93,7 +93,11 @@ def weights(
     design: Design, mean: np.ndarray, covariance: np.ndarray, separable: np.ndarray, labels: Labels, reach: float = Z95
 ) -> list[Weight]:
     """The weights of a normal belief about the design's coefficients; intervals span `reach` standard errors."""
-    contrasts = design.basis.contrasts
+    contrasts = design.basis.contrasts.copy()
+    # A trend is averaged as logistic regression would do it, without interactions of bends. With them, it would hang
+    # on conditions at floor or ceiling, or missing from the design, whose log-odds can hardly be measured.
+    bent = (design.basis.order > 1) & (design.basis.bends > 0)
+    contrasts[:, bent] = -np.linalg.solve(covariance[bent][:, bent], covariance[bent] @ contrasts.T).T
     estimates = (contrasts @ mean).tolist()
     margins = (reach * np.sqrt(((contrasts @ covariance) * contrasts).sum(axis=1))).tolist()
     result = []
