@@ -1,4 +1,4 @@
-"""Planning the paper's experiment with 10 listeners of 32 trials, in 10 virtual studies a method; then 100 listeners."""
+"""Planning 16 conditions for 10 listeners of 32 trials, in 10 virtual studies a method; then for 100."""
 
 from functools import partial
 

@@ -7,12 +7,13 @@ from lingual_al.errors import UserError
 from lingual_al.prosody.contours import STEP
 from lingual_al.workflows.annotation.contours_export import Options, export_contours
 
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 _FROM_ONE = click.IntRange(min=1)
 
 
 @click.command()
 @click.argument("audio", nargs=-1, required=True, type=PATH)
-@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder for the tables.")
+@click.option("--out", required=True, type=_FOLDER, metavar="DIR", help="The folder for the tables.")
 @click.option("--floor", type=float, metavar="HZ", help="The lowest f0.  [default: found for each file]")
 @click.option("--ceiling", type=float, metavar="HZ", help="The highest f0.  [default: found for each file]")
 @click.option("--step", default=STEP, show_default=True, metavar="S", help="Seconds between frames.")

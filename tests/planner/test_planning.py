@@ -163,6 +163,14 @@ def test_expectations_made_before_the_stimuli_carry_over_to_them(project):
     assert weights_of(inputs)["accent"] == pytest.approx(-1.5, abs=1e-4)
 
 
+def test_half_done_stimuli_do_not_block_a_plan(project):
+    plan_inputs.save_inputs(project, plan_inputs.papers_experiment(plan_inputs.project_inputs(project)))
+    write_stimuli(project.path, [Stimulus("stimuli/a.wav", "a", {"accent": "early"}), Stimulus("stimuli/b.wav", "b")])
+    inputs = plan_inputs.project_inputs(project)
+    assert len(inputs.scenario.design) == 16
+    assert "b.wav has no level of accent" in inputs.note
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -55,7 +55,7 @@ class Inputs:
     @property
     def scenario(self) -> Scenario:
         if self.expected is None:
-            raise UserError("There is no design to plan yet. Add stimuli, or give a table of expected probabilities.")
+            raise UserError(self.note or "There is no design to plan yet. Add stimuli, or give a scenario table.")
         return self.expected
 
     @property
@@ -110,7 +110,8 @@ def alike(first: Inputs, second: Inputs) -> bool:
 
 
 def has_saved_effects(project: Project, inputs: Inputs) -> bool:
-    return (project.path / EXPECTED).exists() and (inputs.expects_effects or bool(inputs.note))
+    """Whether new expectations would replace any, including saved ones that could not be read or do not fit."""
+    return (project.path / EXPECTED).exists() and (inputs.expects_effects or not inputs.expected or bool(inputs.note))
 
 
 def blank_inputs(project: Project) -> Inputs:
@@ -122,7 +123,10 @@ def project_inputs(project: Project) -> Inputs:
     listening, stimuli = project.settings.listening, read_stimuli(project.path)
     inputs = blank_inputs(project)
     if tests := [stimulus for stimulus in stimuli if stimulus.role == "test"]:
-        inputs = replace(inputs, study=make_study(listening, stimuli), sound_seconds=_mean_length(project, tests))
+        try:
+            inputs = replace(inputs, study=make_study(listening, stimuli), sound_seconds=_mean_length(project, tests))
+        except UserError as error:  # planning often goes on while the stimuli are half done
+            inputs = replace(inputs, note=f"The stimuli cannot be used yet. {error}")
     paths = (project.path / name for name in (EXPECTED, listening.reference_scenario))
     table = next((read_scenario(path) for path in paths if path.is_file()), None)
     if table is None:
