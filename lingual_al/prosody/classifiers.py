@@ -18,6 +18,7 @@ Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[float]], np.ndar
 
 _OUTLIER_SD = 2.5  # a tracking error must not count for more than a very clear rise
 _PAPER_LEARNERS = 30
+_MOST = 300  # of each class, spread evenly over the training set
 _BLOCK = 40_000  # distances held at once, few enough to stay in the processor's cache
 
 
@@ -45,10 +46,16 @@ def _neighbours(
 
     Votes fade to nothing at the k-th neighbour, so a small change in the sound is a small change in the score.
     """
+    # With neighbourhoods this wide, more would change no score, only make evaluation quadratic.
+    sides = np.flatnonzero(nucleus), np.flatnonzero(~nucleus)
+    used = np.concatenate(
+        [rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST)).round().astype(int)] for rows in sides]
+    )
+    known, nucleus = known[used], nucleus[used]
     known, new = (part[:, :columns].T.astype(np.float32) for part in standardised(known, new))
     first, second = np.array(list(combinations(range(columns), 2))).T
     # Each class has one vote in all, however few its members.
-    votes = np.column_stack([nucleus / nucleus.sum(), ~nucleus / (~nucleus).sum()]).astype(np.float32)
+    votes = np.array([nucleus / nucleus.sum(), ~nucleus / (~nucleus).sum()], np.float32)
     ranks = [min(max(round(share * len(nucleus)), 5), len(nucleus) - 1) for share in shares]
     scores = np.empty((len(shares), new.shape[1]))
     rows = max(1, _BLOCK // (len(nucleus) * len(first)))
@@ -59,7 +66,7 @@ def _neighbours(
         for index, rank in enumerate(ranks):
             reach = ordered[:, :, rank, None] * 1.001 + 1e-6  # just beyond, so that tied neighbours still vote
             # Summed without BLAS, whose rounding depends on what else is in the block.
-            tally = np.einsum("pnk,ck->pnc", np.maximum(1 - apart / reach, 0) ** 2, np.ascontiguousarray(votes.T))
+            tally = np.einsum("pnk,ck->pnc", np.maximum(1 - apart / reach, 0) ** 2, votes)
             scores[index, at : at + rows] = (tally[..., 0] / tally.sum(axis=2)).mean(axis=0, dtype=float)
     return scores
 
@@ -71,7 +78,9 @@ def _paper(known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, _: Sequence[
     for _learner in range(_PAPER_LEARNERS):
         half = rng.permutation(known.shape[1])[: known.shape[1] // 2]
         part = known[:, half]
-        votes += nucleus[np.argmin((part**2).sum(axis=1) - 2 * new[:, half] @ part.T, axis=1)]
+        nearness = new[:, half] @ part.T
+        nearness -= (part**2).sum(axis=1) / 2
+        votes += nucleus[nearness.argmax(axis=1)]
     return votes[None] / _PAPER_LEARNERS
 
 

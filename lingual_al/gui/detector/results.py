@@ -11,8 +11,10 @@ from lingual_al.gui.charts import ChartView
 from lingual_al.gui.page import Context
 from lingual_al.gui.widgets import TableView, column, holder, label, row
 from lingual_al.workflows.annotation.detector import summary
+from lingual_al.workflows.annotation.detector.evaluate import Result
 from lingual_al.workflows.annotation.detector.measuring import Place
 from lingual_al.workflows.annotation.detector.overview import Overview
+from lingual_al.workflows.annotation.detector.training import TrainingSet
 
 
 class ResultTabs(QTabWidget):
@@ -20,6 +22,7 @@ class ResultTabs(QTabWidget):
         super().__init__()
         self.setAccessibleName("Evaluation")
         self._context = context
+        self._shown = "", ""
         self._methods: list[str] = []
         self._errors: list[Place] = []
         self.scores, self.methods = TableView("Scores"), TableView("Methods compared")
@@ -48,23 +51,28 @@ class ResultTabs(QTabWidget):
 
     def show_result(self, overview: Overview, method: str) -> None:
         training, result = overview.training, overview.results[method]
-        scores, methods = summary.scores_table(training, result), summary.comparison_table(overview.results.values())
+        methods = summary.comparison_table(overview.results.values())
+        self._methods = [each.method for each in summary.in_order(overview.results.values())]
+        _fill(self.methods, methods)
+        self.methods.selectRow(self._methods.index(method))
+        self._methods_note.setText(f"{methods.note} Click a method to look at it; Train then makes it the detector.")
+        self.learning.show_chart(summary.learning_chart(training, result))
+        # Drawing the same again would cost time, and one's place in the list of errors.
+        if self._shown != (overview.digest, method):
+            self._shown = overview.digest, method
+            self._show_scores(training, result)
+
+    def _show_scores(self, training: TrainingSet, result: Result) -> None:
+        scores = summary.scores_table(training, result)
         _fill(self.scores, scores)
         height = self.scores.horizontalHeader().sizeHint().height() + self.scores.verticalHeader().length()
         self.scores.setFixedHeight(height + 2 * self.scores.frameWidth())
         self._scores_note.setText(scores.note)
         self.findings.setText(" ".join([*result.missing, summary.events_text(result)]).strip())
         self.findings.setVisible(bool(self.findings.text()))
-        self._methods = [each.method for each in summary.in_order(overview.results.values())]
-        _fill(self.methods, methods)
-        self.methods.selectRow(self._methods.index(method))
-        self._methods_note.setText(f"{methods.note} Click a method to look at it; Train then makes it the detector.")
         _fill(self.speakers, summary.speakers_table(result))
         self._speakers_note.setText(" ".join(result.missing) or "Each was tested by a detector that never heard them.")
-        # Coming back from an error must not lose one's place in the list.
-        errors = summary.errors_table(training, result)
-        if errors.rows != self.errors.rows:
-            _fill(self.errors, errors)
+        _fill(self.errors, summary.errors_table(training, result))
         self._errors = [example.stretch.place for example, _ in summary.errors(training, result)]
 
         matrices = [summary.confusion_chart(training, each, name) for name, each in summary.schemes(result).items()]
@@ -72,7 +80,6 @@ class ResultTabs(QTabWidget):
         for view, chart in zip(self.confusion, matrices, strict=False):
             view.show_chart(chart)
         self.roc.show_chart(summary.roc_chart(training, result))
-        self.learning.show_chart(summary.learning_chart(training, result))
         self.contours.show_chart(summary.contour_chart(training))
 
     def _open_error(self, index: int) -> None:
