@@ -101,7 +101,7 @@ def kills(folder: Path, count: int) -> None:
     mid_write = 0
     for _ in range(count):
         command = [sys.executable, "-m", "benchmarks.sessions", "victim", "--project", str(path)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as app:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
             assert app.stdout
             first = app.stdout.readline()  # the first answer accepted shows that the session has resumed
             time.sleep(random.uniform(0, 0.5))

@@ -1,5 +1,6 @@
 """Sound devices and an open stream to one of them: all that touches PortAudio."""
 
+import math
 import os
 import sys
 import threading
@@ -66,7 +67,7 @@ class Output:
     def __init__(self, device: Device, fill: Fill) -> None:
         import sounddevice as sd
 
-        self._fill = fill
+        self._fill, self._rate, self._runs_dry = fill, device.rate, math.inf
         self._ended = threading.Event()
         self._last_block = now()
         self._clock_offsets: deque[float] = deque(maxlen=512)
@@ -102,7 +103,7 @@ class Output:
         self._ended.set()
         self._stream.close()
 
-    def _callback(self, block: Any, _frames: int, times: Any, status: Any) -> None:
+    def _callback(self, block: Any, frames: int, times: Any, status: Any) -> None:
         self._last_block = now()
         if self._ended.is_set():  # the stream may have been moved to another device, which must stay silent
             block[:] = bytes(len(block))
@@ -112,4 +113,7 @@ class Output:
         heard_at = times.outputBufferDacTime + min(self._clock_offsets)
         if not (times.currentTime and times.outputBufferDacTime):  # a driver that gives no times
             heard_at = self._last_block + self.latency
-        self._fill(block, heard_at, status.output_underflow)
+        # Not every driver reports a gap, but there was one if all the sound sent before had already been heard.
+        gap = status.output_underflow or self._last_block > self._runs_dry
+        self._runs_dry = heard_at + frames / self._rate
+        self._fill(block, heard_at, gap)

@@ -59,6 +59,7 @@ class Playback:
         self._chunks: deque[memoryview] = deque()
         self._queued = self._sent = self._loop_frames = 0
         self._all_queued = False
+        self._same_dropout_until = 0.0  # a frame: one gap is reported with several blocks
         self._first_frame: int | None = None
         self._last_frame: int | None = None
         self._onset: float | None = None
@@ -119,7 +120,8 @@ class Playback:
     def _take(self, size: int, frame: int, gap: bool) -> bytes:
         """The next `size` bytes or fewer, for the block that starts at `frame`. No numpy: it would yield the GIL."""
         if self._stopped.is_set() or self._last_frame is not None:
-            self.dropouts += gap and not self.finished
+            if gap and not self.finished:
+                self._count_dropout(frame)
             return b""
         all_queued, taken = self._all_queued, b""
         if not (self._clock.settled and (all_queued or self._queued >= self._clock.rate * HEAD_START_SECONDS)):
@@ -133,11 +135,15 @@ class Playback:
         self._sent += frames
         if self._first_frame is None:
             self._first_frame = frame
-        else:
-            self.dropouts += gap or (len(taken) < size and not all_queued)
+        elif gap or (len(taken) < size and not all_queued):
+            self._count_dropout(frame)
         if all_queued and not self._chunks:
             self._last_frame = frame + frames
         return taken
+
+    def _count_dropout(self, frame: int) -> None:
+        self.dropouts += frame > self._same_dropout_until
+        self._same_dropout_until = frame + outputs.BUFFER_SECONDS * self._clock.rate
 
 
 class Player:
