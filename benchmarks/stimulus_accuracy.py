@@ -1,7 +1,8 @@
 """How closely made stimuli meet their targets on real speech: python -m benchmarks.stimulus_accuracy FOLDER
 
 The files are measured by this script alone, with YIN (de Cheveigné and Kawahara 2002) and spectral peaks. It shares
-no analysis with the maker, which uses Praat's autocorrelation. Nobody marked the recordings: a rule places the
+no analysis with the maker, which uses autocorrelation and gives only the targets, in seconds and hertz.
+Nobody marked the recordings: a rule places the
 "accent" on 200 ms around a vowel, and the "final word" on the last 400 ms of voicing.
 """
 
@@ -24,7 +25,6 @@ from lingual_al.project.settings.recipe import CUES, Recipe
 from lingual_al.workflows.listening.maker_files import Made, Original, make_files
 
 RATE, HOP = 8000, 0.005
-RECIPE = Recipe({name: cue.usual for name, cue in CUES.items() if name != "intensity"})
 LIMITS = {
     "peak time (ms)": 15,
     "peak f0 (st)": 0.5,
@@ -109,12 +109,14 @@ def place_landmarks(sound: Sound, rule: str, rng: np.random.Generator) -> Landma
     return Landmarks((time - 0.1, time + 0.1), (float(end) - 0.4, float(end) + 0.02))
 
 
-def measure_item(original: Original, source: Sound, files: list[Made], folder: Path) -> list[dict[str, float]]:
+def measure_item(
+    original: Original, source: Sound, recipe: Recipe, files: list[Made], folder: Path
+) -> list[dict[str, float]]:
     sounds = {tuple(file.levels.values()): Sound(folder / file.name, source.centre) for file in files}
     rows = []
     for file in files:
         sound = sounds[tuple(file.levels.values())]
-        cues = RECIPE.values({cue: file.levels[factor] for cue, factor in RECIPE.factors.items()})
+        cues = recipe.values({cue: file.levels[factor] for cue, factor in recipe.factors.items()})
         stretch = 1 + cues["duration"] / 100
         accent, word = (
             np.multiply(original.landmarks.accent, stretch),
@@ -127,11 +129,12 @@ def measure_item(original: Original, source: Sound, files: list[Made], folder: P
             "peak time (ms)": 1000 * sound.times[top]
             - next(c.intended for c in file.checks if c.quantity is PEAK_TIME),
             "peak f0 (st)": steps[top] - cues["peak_height"],
-            "final f0 (st)": median(steps[final[-8:]]) - cues["final_movement"],
             "file duration (%)": 100 * (sound.duration / source.duration / stretch - 1),
             "speech duration (%)": 100 * (sound.stretch_from(source) / stretch - 1),
             "named": bool(file.misses),
         }
+        if "final_movement" in cues:
+            row["final f0 (st)"] = median(steps[final[-8:]]) - cues["final_movement"]
         if cues["breathiness"]:
             modal = sounds[tuple({**file.levels, "voice": "modal"}.values())]
             both = np.intersect1d(final, modal.within(*word))
@@ -147,7 +150,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--vowel", choices=["random", "last"], default="random", help="the accent's vowel")
     parser.add_argument("--most", type=int, default=100, help="recordings, of those from 1.2 to 8 s long")
+    parser.add_argument("--own-ending", action="store_true", help="impose no final fall or rise")
     options = parser.parse_args()
+    left_out = {"intensity", "final_movement"} if options.own_ending else {"intensity"}
+    recipe = Recipe({name: cue.usual for name, cue in CUES.items() if name not in left_out})
     paths = [path for path in sound_files([options.folder]) if 1.2 <= soundfile.info(path).duration <= 8]
     rng, rows, items = np.random.default_rng(1), [], 0
     for path in paths[: options.most]:
@@ -155,8 +161,8 @@ def main() -> None:
         if landmarks := place_landmarks(source, options.vowel, rng):
             original, items = Original("item", Source(path), landmarks), items + 1
             with TemporaryDirectory() as folder:
-                files = make_files([original], RECIPE, Path(folder), Runner())
-                rows += measure_item(original, source, files, Path(folder))
+                files = make_files([original], recipe, Path(folder), Runner())
+                rows += measure_item(original, source, recipe, files, Path(folder))
     print(
         f"{len(rows)} files from {items} recordings; the rule found no vowel in {len(paths[: options.most]) - items}."
     )
@@ -169,14 +175,15 @@ def summarise(rows: list[dict[str, float]]) -> None:
     for row in rows:
         for name, value in row.items():
             columns[name].append(value)
-    for name, limit in LIMITS.items():
+    limits = {name: limit for name, limit in LIMITS.items() if name in columns}
+    for name, limit in limits.items():
         errors = np.abs(columns[name])
         print(f"{name:30} within {limit}: {np.mean(errors <= limit):.1%}   median error {np.nanmedian(errors):.2f}")
     gains = np.array(columns["breathy: H1–H2 gain (dB)"])
     print(f"{'breathy: H1–H2 gain (dB)':30} 4 or more: {np.mean(gains >= 4):.1%}   median {np.nanmedian(gains):.1f}")
     together = ("peak time (ms)", "peak f0 (st)", "final f0 (st)", "file duration (%)")
-    met = np.all([np.abs(columns[name]) <= LIMITS[name] for name in together], axis=0)
-    print(f"Peak time, both f0 targets and file duration at once: {met.mean():.1%}")
+    met = np.all([np.abs(columns[name]) <= LIMITS[name] for name in together if name in limits], axis=0)
+    print(f"Peak time, f0 targets and file duration at once: {met.mean():.1%}")
     print(f"The maker itself named {np.mean(columns['named']):.1%} of the files as misses.")
 
 
