@@ -77,6 +77,12 @@ class NullSink:
         self._folder.cleanup()
 
 
+def holds(heard, sound):
+    """Whether a recording has the sound in both ears, bit for bit, with silence on either side."""
+    stereo = np.broadcast_to(sound.reshape(len(sound), -1), (len(sound), 2))
+    return np.pad(stereo, ((1, 1), (0, 0))).astype(np.float32).tobytes() in heard().tobytes()
+
+
 class FakeSound:
     """Devices whose clock, and with it Player.now() and a session's pauses, runs `speed` times too fast."""
 
@@ -147,7 +153,7 @@ def null_sink(monkeypatch):
         pytest.skip("needs pulseaudio, pulseaudio-utils and libasound2-plugins")
     with contextlib.closing(NullSink()) as sink:
         monkeypatch.setenv("PULSE_SERVER", sink.address)
-        monkeypatch.setenv("PULSE_SINK", "Headphones")
+        monkeypatch.setenv("PULSE_SINK", "Headphones")  # the player sets it too, and this puts it back
         yield sink
 
 

@@ -16,7 +16,7 @@ from lingual_al.errors import UserError
 # The callback is Python and waits while the window draws; the buffer outlasts the longest stall that is allowed.
 BUFFER_SECONDS = 0.15
 BLOCK_FRAMES = 1024
-SILENT_DRIVER_SECONDS = 2.0
+SILENT_DRIVER_SECONDS = 3.0
 
 now = time.perf_counter
 
@@ -36,20 +36,24 @@ class Device:
 
 def find_devices() -> list[Device]:
     """The outputs plugged in now, the system's default first. Ends any open stream, as PortAudio must restart."""
-    first_time = "sounddevice" not in sys.modules
+    started = "sounddevice" in sys.modules
     try:
         import sounddevice as sd
+
+        if started:
+            while sd._initialized:
+                sd._terminate()
+            sd._initialize()
     except OSError:
         raise UserError("No sound: PortAudio is not installed (on Debian or Ubuntu: libportaudio2).") from None
-    if not first_time:
-        sd._terminate()
-        sd._initialize()
+    except Exception as error:  # PortAudioError, which cannot be named when the import itself raised it
+        raise UserError(f"No sound: the computer's sound system did not start ({error.args[0]}).") from None
     # Windows lists each device under several drivers, and only WASAPI tells when a sound really starts.
     driver = max(sd.query_hostapis(), key=lambda api: ("WASAPI" in api["name"], api["default_output_device"] >= 0))
     found = [sd.query_devices(index) for index in driver["devices"]]
     found = [info for info in found if info["max_output_channels"]]
     found.sort(key=lambda info: info["index"] != driver["default_output_device"])
-    server = next((info for info in found if info["name"] == "pulse"), None)
+    server = next((info for info in found if info["name"] in ("pulse", "pipewire")), None)
     if server and (sinks := pulse.list_sinks()):
         rate = round(server["default_samplerate"])
         return [Device(name, "PulseAudio", rate, 2, server["index"], sink) for name, sink in sinks.items()]
@@ -72,7 +76,8 @@ class Output:
         self._last_block = now()
         self._clock_offsets: deque[float] = deque(maxlen=512)
         if device.sink:
-            os.environ["PULSE_SINK"] = device.sink  # the only way to name a sink through PortAudio
+            # The only way to name a sink through PortAudio.
+            os.environ.update(PULSE_SINK=device.sink, PIPEWIRE_NODE=device.sink)
         try:
             self._stream = sd.RawOutputStream(
                 samplerate=device.rate,
@@ -88,6 +93,7 @@ class Output:
             self._stream.start()
         except sd.PortAudioError as error:
             raise UserError(f"{device.name}: cannot be opened ({error.args[0]}). Choose another output.") from None
+        self._last_block = now()  # opening may take seconds
         if device.sink:
             arguments = (device.sink, self._ended)
             threading.Thread(target=pulse.watch_route, args=arguments, name="sound route", daemon=True).start()

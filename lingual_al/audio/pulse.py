@@ -24,11 +24,11 @@ def list_sinks() -> dict[str, str]:
             sinks = sorted(server.sink_list(), key=lambda sink: sink.name != default)
     except pulsectl.PulseError:
         return {}
-    names: dict[str, str] = {}
-    for sink in sinks:
-        title = _title(sink)
-        names[f"{title} [{sink.name}]" if title in names else title] = sink.name
-    return names
+    titles = [_title(sink) for sink in sinks]
+    return {
+        f"{title} [{sink.name}]" if titles.count(title) > 1 else title: sink.name
+        for title, sink in zip(titles, sinks, strict=True)
+    }
 
 
 def watch_route(sink_name: str, ended: threading.Event) -> None:

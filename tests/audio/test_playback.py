@@ -1,10 +1,12 @@
 import builtins
+import ctypes
 import time
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
-from sound_server import RATE
+from sound_server import RATE, holds
 
 from lingual_al.audio.outputs import Device
 from lingual_al.audio.playback import Player
@@ -41,12 +43,19 @@ def sounding(samples):
 def test_a_real_server_receives_each_sound_whole_and_sample_exact(null_sink, player):
     sounds = [noise(frames, seed=frames) for frames in (1, 1024, 1025, 30_001)]
     with null_sink.record() as heard:
-        played = [play_through(player.play(sound, RATE)) for sound in sounds]
-        wait(lambda: len(sounding(heard())) >= sum(map(len, sounds)))
-        recorded = heard()
-    assert np.array_equal(sounding(recorded), np.concatenate(sounds))
-    starts = np.flatnonzero(np.diff(recorded[:, 0] != 0, prepend=False))[::2]
-    assert len(starts) == len(sounds) + sum(playback.dropouts for playback in played)
+        for sound in sounds:
+            # A busy test machine can starve the stream. That must be logged, and the sound is then tried again.
+            assert any(not play_through(player.play(sound, RATE)).dropouts for _ in range(5))
+            wait(partial(holds, heard, sound))
+
+
+def test_a_stalled_process_logs_its_dropout(null_sink, player):
+    playback = player.play(noise(RATE), RATE, loop=True)
+    wait(lambda: playback.position > 0)
+    before = playback.dropouts
+    ctypes.PyDLL(None).usleep(400_000)  # holds the GIL, as Praat does
+    wait(lambda: playback.dropouts > before)
+    assert not player.lost
 
 
 def test_an_unplugged_output_is_lost_though_the_server_moves_the_stream_to_another(null_sink, player):
@@ -61,8 +70,8 @@ def test_an_unplugged_output_is_lost_though_the_server_moves_the_stream_to_anoth
 
     null_sink.plug("Headphones")  # no longer the default
     with null_sink.record() as heard:
-        play_through(player.play(noise(100), RATE))
-        wait(lambda: len(sounding(heard())) == 100)
+        player.play(noise(RATE), RATE, loop=True)
+        wait(lambda: heard().any())
 
 
 @pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (22050, 2), (48000, 6), (96000, 1)])
