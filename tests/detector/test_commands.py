@@ -57,6 +57,12 @@ def test_a_table_with_raters_has_a_consensus(command, corpus):
     assert "The raters are: Ann, Bo" in command("evaluate", table, "--rater", "Cy").err
 
 
+def test_prompted_marks_stay_untested_in_an_exported_table(command, corpus):
+    rows = [[*row, "review" if number < 4 else "contours"] for number, row in enumerate(corpus.rows)]
+    result = evaluated(command, corpus.table_of(rows, [*HEADER, "origin"]))
+    assert sum(result["five_fold"]["confusion"].values()) == 20
+
+
 def test_one_speaker_gets_five_folds_and_is_told_what_is_missing(command, corpus):
     result = evaluated(
         command, corpus.table_of([[*row[:4], "Marie" if n else "marie"] for n, row in enumerate(corpus.rows)])

@@ -44,7 +44,7 @@ def _analysed(source: Source, runner: Runner) -> tuple[Contours, str]:
 def _stretches(source: Source, contours: Contours, digest: str, rows: list[Segment], runner: Runner) -> list[Stretch]:
     for row in rows:
         row.check_within(len(contours) * contours.step)
-    places = [Place(digest, source.path.name, row.start, row.end, row.speaker or digest) for row in rows]
+    places = [Place(digest, source.path.stem, row.start, row.end, row.speaker or digest) for row in rows]
     # All that a table says of turns is that whoever ends a segment has spoken since the one before.
     ordered = sorted(places, key=lambda place: place.end)
     edges = pairwise([0, *(place.end for place in ordered[:-1]), math.inf])

@@ -22,7 +22,7 @@ from lingual_al.prosody.pauses import prepausal_stretches
 from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.detector.measuring import Stretch, describe_all, project_stretches, vectors_for
 from lingual_al.workflows.annotation.detector.tables import measure_segments
-from lingual_al.workflows.annotation.judgements import PROMPTED, Judgement, Sheet, Stretches, judge
+from lingual_al.workflows.annotation.judgements import PROMPTED, SETTLED, Judgement, Sheet, Stretches, judge
 from lingual_al.workflows.annotation.segments import Segment, read_segments
 
 _SAME_END_S = 0.2  # rows that end so close together end at the same pause
@@ -190,6 +190,7 @@ def from_project(project: Project, runner: Runner, choice: DetectorSettings | No
             truth = Sheet(chosen, unmatched)
             training.fully_judged.append(_judged([stretches[span] for span in found], truth, training.choice.grade))
     describe_all(everything)
+    training.examples.sort(key=_order)
     training.raters = sorted(raters, key=str.casefold)
     return training
 
@@ -197,7 +198,7 @@ def from_project(project: Project, runner: Runner, choice: DetectorSettings | No
 def from_table(path: Path, runner: Runner, choice: DetectorSettings | None = None) -> TrainingSet:
     segments = read_segments(path)
     measured, problems = measure_segments(segments, runner)
-    raters = sorted({segment.rater for segment in segments} - {""}, key=str.casefold)
+    raters = sorted({segment.rater for segment in segments} - {"", SETTLED}, key=str.casefold)
     training = TrainingSet(choice or DetectorSettings(), raters=raters, problems=problems)
     pairs = [(segment, stretch) for segment, stretch in zip(segments, measured, strict=True) if stretch]
     pairs.sort(key=lambda pair: (pair[0].file, pair[0].end, pair[0].start))
@@ -214,9 +215,16 @@ def from_table(path: Path, runner: Runner, choice: DetectorSettings | None = Non
             by_pause[stretch.place.recording, slot] = same[-1]
     for stretch, rows in same:
         judgement = _tallied(rows)
-        training.left_out["repeated"] += len(rows) - len(judgement.votes)
+        training.left_out["repeated"] += len(rows) - len({row.rater for row in rows})
         training.add(stretch, judgement)
+    training.examples.sort(key=_order)
     return training
+
+
+def _order(example: Example) -> tuple[str, str, str, float]:
+    """The same for a table and for the project made from it, so that both get the same folds."""
+    place = example.stretch.place
+    return place.speaker, place.name, place.recording, place.end
 
 
 def _tallied(rows: Sequence[Segment]) -> Judgement:
@@ -229,8 +237,14 @@ def _tallied(rows: Sequence[Segment]) -> Judgement:
                 f"this is {row.label}, but row {earlier.row.line} has the same stretch as {earlier.label}. "
                 "Remove one, or say whose each is in a rater column."
             )
-    votes = {name: Span("mark", "", row.start, row.end, row.label, name, id="") for name, row in first.items()}
-    return Judgement(votes[rows[0].rater], votes)
+    # An exported marks.csv is a segment table too, and says how each mark was made.
+    votes = {
+        name: Span("mark", "", r.start, r.end, r.label, name, id="").edited(origin=r.row.get("origin", ""))
+        for name, r in first.items()
+    }
+    stretch = votes[rows[0].rater]
+    settlement = votes.pop(SETTLED, None)
+    return Judgement(stretch, votes, settlement)
 
 
 def _chosen(judgement: Judgement, choice: DetectorSettings) -> Judgement:
