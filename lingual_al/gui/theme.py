@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from lingual_al.locations import bundled
+
 
 @dataclass(frozen=True)
 class Colours:
@@ -33,11 +35,15 @@ QPushButton:pressed, QPushButton:checked {{ background: {line}; }}
 QPushButton[primary="true"] {{ background: {accent}; border-color: {accent}; color: white; }}
 QPushButton[primary="true"]:focus {{ border-color: {ink}; }}
 QPushButton:disabled {{ background: {window}; border-color: {line}; color: {muted}; }}
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+QCheckBox::indicator, QRadioButton::indicator, QAbstractItemView::indicator {{
     width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px;
 }}
-QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
-QCheckBox::indicator:unchecked:focus, QRadioButton::indicator:unchecked:focus {{ border-color: {accent}; }}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QCheckBox::indicator:checked, QRadioButton::indicator:checked, QAbstractItemView::indicator:checked {{
+    background: {accent}; border-color: {accent}; image: url("{tick}");
+}}
+QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {ink}; }}
+QCheckBox::indicator:disabled, QRadioButton::indicator:disabled {{ background: {line}; border-color: {line}; }}
 QLineEdit, QPlainTextEdit {{ background: {paper}; border: 1px solid {line}; border-radius: 3px; padding: 2px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}
@@ -82,4 +88,4 @@ def apply(app: QApplication) -> None:
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(now.muted))
     app.setPalette(palette)
-    app.setStyleSheet(_STYLE.format(**vars(now)))
+    app.setStyleSheet(_STYLE.format(**vars(now), tick=(bundled("resources") / "tick.svg").as_posix()))
