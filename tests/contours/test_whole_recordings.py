@@ -10,7 +10,7 @@ from lingual_al.jobs import Cancelled, Runner
 from lingual_al.prosody.contours import PitchRange, measure
 from lingual_al.workflows.annotation import contours as workflow
 from lingual_al.workflows.annotation.contours import RangeSpan, analyse, analyse_stepwise, find_pitch_range
-from lingual_al.workflows.annotation.pictures import load_waveform, spectrogram, thin_contour
+from lingual_al.workflows.annotation.pictures import load_waveform, spectrogram
 
 
 def saved(path, samples, rate=16_000):
@@ -159,12 +159,3 @@ def test_the_spectrogram_puts_a_tone_at_its_time_and_frequency(tmp_path, seconds
     assert picture.top_hz == 4000
     assert picture.shades[:, 45].argmax() / len(picture.shades) * 4000 == pytest.approx(1000, abs=50)
     assert np.flatnonzero(picture.shades.max(axis=0)).tolist() == list(range(30, 60))
-
-
-def test_a_thinned_contour_keeps_its_extremes_and_its_gaps():
-    values = np.full(100_000, 200.0)
-    values[777], values[50_000:60_000] = 400, np.nan
-    times, thinned = thin_contour(np.arange(100_000) / 100, values, 500)
-    assert len(thinned) == 1000
-    assert np.nanmax(thinned) == 400
-    assert np.isnan(thinned[(times >= 500) & (times < 600)]).all()

@@ -89,14 +89,6 @@ def spectrogram(source: Source, start: float, end: float, columns: int, top_hz: 
     return Spectrogram(start, end, top_hz, shades.astype(np.uint8))
 
 
-def thin_contour(times: np.ndarray, values: np.ndarray, pixels: int) -> tuple[np.ndarray, np.ndarray]:
-    """At most four points a pixel that keep a contour's highs and lows. NaN stays where all its frames are NaN."""
-    size = len(values) // max(pixels, 1)
-    if size < 3:
-        return times, values
-    return np.repeat(times[::size], 2), _extremes(values, values, size).T.ravel()
-
-
 def _scan(source: Source, rate: int, first: int) -> np.ndarray:
     samples, _ = read(source, first / rate, (first + _BIN * _BINS_PER_JOB) / rate)
     return _extremes(samples, samples, _BIN)
@@ -104,4 +96,4 @@ def _scan(source: Source, rate: int, first: int) -> np.ndarray:
 
 def _extremes(low: np.ndarray, high: np.ndarray, size: int) -> np.ndarray:
     edges = np.arange(0, len(low), size)
-    return np.stack([np.fmin.reduceat(low, edges), np.fmax.reduceat(high, edges)])
+    return np.stack([np.minimum.reduceat(low, edges), np.maximum.reduceat(high, edges)])
