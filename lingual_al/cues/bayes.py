@@ -21,12 +21,14 @@ class BayesModel:
     def __init__(self, design: Design, prior: Mapping[str, Any] | None, conditions: np.ndarray) -> None:
         self._design, self._matrix, self._conditions = design, design.basis.matrix, conditions
         self._belief = belief = first_listener(design) if prior is None else later_listener(design, prior)
+        self._heard = np.zeros(len(design))
         # The log-odds by hypothesis and condition, kept up to date because recomputing them is the costly part.
         self._mean = belief.mean @ self._matrix.T
         self._variance = np.array([((self._matrix @ each) * self._matrix).sum(axis=1) for each in belief.covariance])
 
     def update(self, condition: int, item: int, response: bool) -> None:
         belief = self._belief
+        self._heard[condition] += 1
         mean, variance = self._mean[:, condition], self._variance[:, condition]
         if item >= 0:
             mean, variance = mean + belief.item_mean[:, item], variance + belief.item_variance[:, item]
@@ -55,7 +57,10 @@ class BayesModel:
         probability, (slope, _) = chance(mean, variance, lapse), chance_slopes(mean, variance, lapse)
         gradient = (slope[:, None] * matrix)[self._conditions]
         gain = ((reach @ (gradient.T @ gradient)) * reach).sum(axis=1)
-        return np.asarray(gain * slope**2 / (probability * (1 - probability) + 1e-9))
+        noise = probability * (1 - probability) + 1e-9
+        # The exact one-step rule has exponents of 1 and 0. It trusts the present belief too far: in simulations it
+        # pays to lean towards conditions that are near 0.5 and have been heard little.
+        return np.asarray(gain * slope**2 / noise**0.7 / (1 + self._heard) ** 0.2)
 
     def probability(self) -> np.ndarray:
         belief = self._belief

@@ -159,7 +159,7 @@ def _items_by_condition(items: Sequence[str] | Sequence[Sequence[str]], count: i
     def names(some: Iterable[object]) -> tuple[str, ...]:
         return tuple(sorted(set(map(str, some))))
 
-    if all(np.isscalar(item) for item in items):
+    if not isinstance(items, str) and all(np.isscalar(item) for item in items):
         return [names(items)] * count
     if len(items) != count or any(np.isscalar(item) for item in items):
         raise UserError(f"Give the items as one list, or as one list for each of the {count} conditions.")

@@ -15,13 +15,12 @@ from lingual_al.cues.variances import BETWEEN_GROUPS, Shrinkage, Variances
 from lingual_al.errors import UserError
 
 ITEM_SD, ITEM_TRUST = 0.4, 2
-USUAL_LAPSE = 0.01
+USUAL_LAPSE = 0.007
 ODD_CUE = 0.03  # the chance that a listener's weight for a cue is unrelated to the others'
 
 _LAPSES = np.array([0, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.045, 0.065, 0.09, 0.13, 0.2])
 _STEP, _TOLERANCE, _MAX_SWEEPS = 0.8, 2e-3, 100
-_WEAK_CUE = 0.25
-HP = 1
+_WEAK_CUE = 0.25  # even a cue with no main effect may interact like one of this size
 _MAX_NUMBERS = 60_000_000  # in one array
 
 
@@ -198,4 +197,6 @@ class Hierarchy:
         """Strong cues are expected to bend and to interact more than weak ones."""
         basis = self._basis
         strength = (mean**2 * (basis.order == 1)) @ basis.involves + _WEAK_CUE**2
-        return np.where(basis.kind > Kind.MAIN, np.exp(HP * basis.involves @ np.log(strength) / np.maximum(basis.order, 1)), 1)
+        return np.where(
+            basis.kind > Kind.MAIN, np.exp(basis.involves @ np.log(strength) / np.maximum(basis.order, 1)), 1
+        )

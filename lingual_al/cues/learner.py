@@ -65,6 +65,17 @@ class Learner:
         self._earlier: list[np.ndarray] = []  # the paper's method keeps each listener's own probabilities
         self._start(participant, group, prior, self._allowed(conditions))
 
+    def _start(self, participant: int, group: str | None, prior: Mapping[str, Any] | None, allowed: np.ndarray) -> None:
+        design = self.design
+        self._model = PaperModel(design) if self.method == "paper" else BayesModel(design, prior, allowed)
+        self.participant, self.group, self.prior, self.conditions, self.trials = participant, group, prior, allowed, 0
+        self._listener = str(participant)
+        self._groups[self._listener] = group
+        self._order = Order(design, allowed, participant)
+        self._offered: dict[int, str | None] = {}
+        self._heard, self._yes = np.zeros(len(design), dtype=int), np.zeros(len(design), dtype=int)
+        self._recent: list[np.ndarray] = []
+
     def ask(self) -> int:
         """The index of the condition to play next. It stays the same until the next `tell`."""
         if self.method == "balanced":
@@ -165,17 +176,6 @@ class Learner:
         mean, count = own.mean(axis=0), len(own)
         margin = stdtrit(count - 1, 0.975) * own.std(axis=0, ddof=1) / math.sqrt(count) if count > 1 else 1
         return Estimate(mean, np.maximum(mean - margin, 0), np.minimum(mean + margin, 1))
-
-    def _start(self, participant: int, group: str | None, prior: Mapping[str, Any] | None, allowed: np.ndarray) -> None:
-        design = self.design
-        self._model = PaperModel(design) if self.method == "paper" else BayesModel(design, prior, allowed)
-        self.participant, self.group, self.prior, self.conditions, self.trials = participant, group, prior, allowed, 0
-        self._listener = str(participant)
-        self._groups[self._listener] = group
-        self._order = Order(design, allowed, participant)
-        self._offered: dict[int, str | None] = {}
-        self._heard, self._yes = np.zeros(len(design), dtype=int), np.zeros(len(design), dtype=int)
-        self._recent: list[np.ndarray] = []
 
     def _own_probabilities(self) -> list[np.ndarray]:
         return [*self._earlier, self.probability] if self._heard.any() else self._earlier

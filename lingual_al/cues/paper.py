@@ -68,7 +68,7 @@ class PaperModel:
             if not term.factors:
                 name, words = "baseline", f"the probability of {labels[0]} with every factor at its first level"
             else:
-                name = term_name(design, term)
+                name = term_name(design, term, trends=False)
                 words = direction(design, term, labels[value < 0]) if value else "no effect"
             result.append(Weight(f"w{number} {name}", value, math.nan, math.nan, words, len(term.factors), True))
         return result

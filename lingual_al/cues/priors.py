@@ -7,31 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from lingual_al.cues.basis import Basis, Kind
+from lingual_al.cues.basis import Kind
 from lingual_al.cues.design import Design
 from lingual_al.cues.hierarchy import ITEM_SD
 from lingual_al.errors import UserError
 
-P = dict(
-    K=128,
-    s=0.55,
-    ss=0.5,
-    r=0.7,
-    rho=0.3,
-    rhos=0.9,
-    k=0.3,
-    ks=0.7,
-    b=0.6,
-    bs=0.5,
-    ri=0.5,
-    bc=0.0,
-    lap=0.01,
-    rev=0.03,
-    ign=0.02,
-    fresh=0.02,
-    gain=0.3,
-    revsd=0.3,
-)
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61)
+_STRANGER_SD = np.array([1.0, 0.7, 0.3, 0.3, 0.15])  # by `Kind`
 
 
 @dataclass
@@ -48,26 +30,30 @@ class Hypotheses:
 
 
 def first_listener(design: Design) -> Hypotheses:
-    """Hypotheses that differ in how strong each cue is, how much cues interact, and how curved continua are."""
+    """Hypotheses that differ in how strong each cue is, how much cues interact, and how curved continua are.
+
+    Each of these is log-normal. The medians and spreads were chosen by simulation (docs/cue-model.md).
+    """
     basis = design.basis
     columns, factors = basis.involves.shape
-    count = int(np.clip(300_000 // columns**2, 24, P["K"]))
+    count = int(np.clip(300_000 // columns**2, 32, 128))  # fewer in large designs, to keep trials quick
     strength, mixing, bend, bias, lapse, item, *relevance = _spread_evenly(6 + factors, count)
-    cues = np.exp(P["r"] * np.array(relevance).T @ basis.involves.T * np.where(basis.order > 1, P["ri"], 1))
-    sd = (
-        (P["s"] * np.exp(P["ss"] * strength) * min(1, 4 / factors) ** 0.5)[:, None]
-        * cues
-        * np.minimum(P["rho"] * np.exp(P["rhos"] * mixing), 1)[:, None] ** np.maximum(basis.order - 1, 0)
-        * (P["k"] * np.exp(P["ks"] * bend))[:, None] ** basis.bends
-        * basis.size
-    )
-    sd[:, basis.kind == Kind.BIAS] = (P["b"] * np.exp(P["bs"] * bias) * (sd[:, basis.kind == Kind.MAIN] ** 2).sum(axis=1) ** (P["bc"] / 2))[:, None]
+    overall = 0.4 * np.exp(strength) * min(1, 4 / factors) ** 0.5
+    cues = np.exp(0.45 * np.array(relevance).T @ basis.involves.T * np.where(basis.order > 1, 0.6, 1))
+    # Mostly either no interactions or full-sized ones, and smaller in proportion where the cues are strong.
+    interplay = np.minimum(0.2 * np.exp(2.3 * mixing - strength), 1)
+    curvature = 0.17 * np.exp(0.9 * bend)
+    sd = overall[:, None] * cues * basis.size
+    sd *= interplay[:, None] ** np.maximum(basis.order - 1, 0) * curvature[:, None] ** basis.bends
+    # A boundary that lies off centre takes a larger bias the steeper the cues are.
+    steepness = np.linalg.norm(sd[:, basis.kind == Kind.MAIN], axis=1) if columns > 1 else 4
+    sd[:, 0] = 0.35 * np.exp(0.4 * bias) * steepness
     between_items = (ITEM_SD * np.exp(0.6 * item)) ** 2 * (len(design.items) > 1)
     return Hypotheses(
         share=np.full(count, 1 / count),
         mean=np.zeros((count, columns)),
         covariance=sd[:, :, None] ** 2 * np.eye(columns),
-        lapse=P["lap"] * np.exp(1.2 * lapse),
+        lapse=0.002 * np.exp(1.5 * lapse),
         item_mean=np.zeros((count, len(design.items))),
         item_variance=np.tile(between_items[:, None], len(design.items)),
         between_items=between_items,
@@ -82,26 +68,26 @@ def later_listener(design: Design, prior: Mapping[str, Any]) -> Hypotheses:
         raise UserError("The starting prior was made for another design.")
     root = np.zeros_like(between)
     root[np.tril_indices(len(centre))] = prior["root"]
-    doubt, lapse = root @ root.T * P.get("db",1), prior["lapse_rate"]
-    gain = np.outer(centre, centre) * P["gain"] ** 2  # some listeners are sharper than others on every cue at once
+    usual, lapse = root @ root.T + between, prior["lapse_rate"]
+    sharpness = np.outer(centre, centre) * 0.25**2
+    stranger = np.diag((_STRANGER_SD[basis.kind] * basis.size) ** 2 + centre**2 / 2)
 
-    rows = [
-        (P.get("w0",.15), centre, doubt + 0.4 * between, lapse),
-        (0.5, centre, doubt + between, lapse),
-        (0.15, centre, doubt + between + gain, lapse),
-        (P.get("w2",.12), centre, doubt + 2.5 * between, lapse),
-        (P.get("wl",.02), centre, doubt + between + gain, 0.2),
-        (0.005, -centre, doubt + between + gain, lapse),
-        (P["fresh"], centre / 2, doubt + between + np.diag(_loose(basis) + centre**2 / 2), lapse),
+    rows = [  # share, mean, covariance, lapse rate
+        (0.5, centre, usual, lapse),
+        (0.25, centre, usual - 0.6 * between, lapse),  # closer to the rest than was thought
+        (0.06, centre, usual + 1.5 * between, lapse),  # or farther
+        (0.15, centre, usual + sharpness, lapse),  # sharper or vaguer on every cue at once
+        (0.01, centre, usual + sharpness, 0.2),  # inattentive
+        (0.005, -centre, usual + sharpness, lapse),  # has the buttons the wrong way round
+        (0.015, centre / 2, usual + stranger, lapse),
     ]
     for involved in basis.involves.T:
-        cue = involved & (basis.kind == Kind.MAIN)
-        for share, scale, slack in ((P["rev"], -1, P["revsd"]), (P["ign"], 0, 0.7)):
-            unsure = np.diag(cue * (slack * centre) ** 2)
-            rows.append((share, np.where(cue, scale * centre, centre), doubt + between + unsure, lapse))
-    share, mean, covariance, lapses = map(np.array, zip(*rows, strict=True))
+        cue = centre * involved * (basis.kind == Kind.MAIN)
+        rows.append((0.015, centre - 2 * cue, usual + np.diag(0.3 * cue) ** 2, lapse))  # reverses it
+        rows.append((0.01, centre - cue, usual + np.diag(0.7 * cue) ** 2, lapse))  # ignores it, more or less
+    share, mean, covariance, lapses = (np.array(column) for column in zip(*rows, strict=True))
 
-    item_sd = prior["item_sd"] or ITEM_SD * (len(design.items) > 1) * 0
+    item_sd = prior["item_sd"] or ITEM_SD * (len(design.items) > 1)
     items = np.array([prior["items"].get(item, (0, item_sd)) for item in design.items], dtype=float).reshape(-1, 2)
     return Hypotheses(
         share=share / share.sum(),
@@ -114,18 +100,10 @@ def later_listener(design: Design, prior: Mapping[str, Any]) -> Hypotheses:
     )
 
 
-def _loose(basis: Basis) -> np.ndarray:
-    return (np.array([1.0, 0.7, 0.3, 0.3, 0.15])[basis.kind] * basis.size) ** 2
-
-
 def _spread_evenly(dimensions: int, count: int) -> np.ndarray:
     """Standard normal points, shaped (dimensions, count), that fill the space more evenly than random ones.
 
-    They come from Roberts' additive sequence and not from a generator, so a stored session replays under any numpy.
+    They are multiples of the roots of primes, and not a generator's draws, so a session replays under any numpy.
     """
-    root = 2.0
-    for _ in range(50):
-        root = (1 + root) ** (1 / (dimensions + 1))
-    primes = np.array([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61])[:dimensions]
-    points = np.outer(np.sqrt(primes), np.arange(1, count + 1)) % 1
-    return ndtri((points.argsort(axis=1).argsort(axis=1) + 0.5) / count)
+    points = np.outer(np.sqrt(_PRIMES[:dimensions]), np.arange(1, count + 1)) % 1
+    return np.asarray(ndtri((points.argsort(axis=1).argsort(axis=1) + 0.5) / count))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lingual_al.cues.basis import Term
-from lingual_al.cues.design import Design
+from lingual_al.cues.design import Design, level_value
 
 Labels = tuple[str, str]  # the modelled response, then the other
 LABELS: Labels = ("RQ", "ISQ")
@@ -67,11 +67,12 @@ def proportions(yes: np.ndarray, heard: np.ndarray) -> np.ndarray:
     return np.divide(yes, heard, out=np.full(heard.shape, np.nan), where=heard > 0)
 
 
-def term_name(design: Design, term: Term) -> str:
+def term_name(design: Design, term: Term, *, trends: bool = True) -> str:
+    """Such as `accent:vowel[i]`. With `trends`, an ordered factor has one term and so needs no level."""
     names = []
     for position, level in zip(term.factors, term.levels, strict=True):
         factor = design.factors[position]
-        alone = design.ordered[factor] or len(design.levels[factor]) == 2
+        alone = (trends and design.ordered[factor]) or len(design.levels[factor]) == 2
         names.append(factor if alone else f"{factor}[{design.levels[factor][level]}]")
     return ":".join(names)
 
@@ -82,8 +83,10 @@ def direction(design: Design, term: Term, label: str, *, sure: bool = True) -> s
     for position, level in zip(term.factors, term.levels, strict=True):
         factor = design.factors[position]
         order = design.levels[factor]
-        # A bare number says nothing without its factor.
-        steps.append((f"{factor} {order[level]}" if design.ordered[factor] else order[level], order[0]))
+        # A number, a letter or a level that two factors share says nothing without its factor.
+        shared = sum(order[level] in levels for levels in design.levels.values()) > 1
+        bare = shared or level_value(order[level]) is not None or len(str(order[level])) < 3
+        steps.append((f"{factor} {order[level]}" if bare else order[level], order[0]))
     (last, first), *others = steps
     words = f"{last} against {first}: {'' if sure else 'possibly '}more {label}"
     return words + ", and more so".join(f" with {last} than with {first}" for last, first in others)

@@ -1,0 +1,198 @@
+"""The learner's benchmarks: python -m benchmarks.learner --help"""
+
+import itertools
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import astuple
+from pathlib import Path
+
+import click
+import numpy as np
+from scipy.special import expit
+
+from lingual_al import Design, Learner
+from lingual_al.cues.agents import Agent, draw_listeners, play, run_study
+from lingual_al.cues.answers import Answers
+from lingual_al.cues.curves import rmse
+from lingual_al.cues.joint import fit_study, starting_prior
+from lingual_al.formats.tables import read_table
+from lingual_al.jobs import Runner
+from lingual_al.workflows.listening.scenario import read_scenario
+from lingual_al.workflows.listening.simulate import simulate
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+GLMER = """
+suppressMessages(library(lme4))
+args <- commandArgs(TRUE); d <- read.csv(args[1]); factors <- args[-1]
+for (f in factors) { rank <- as.integer(factor(d[[f]])) - 1; d[[f]] <- rank / max(rank) - 0.5 }
+cues <- paste(factors, collapse = " + "); item <- if (is.null(d$item)) "" else "+ (1 | item)"
+formula <- sprintf("response ~ (%s)^2 + (1 + %s || participant) %s", cues, cues, item)
+seconds <- system.time(m <- glmer(formula, d, binomial))[["elapsed"]]
+cat(seconds, t(coef(summary(m))[factors, 1:2]))
+"""
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("scenario", type=FILE)
+@click.option("--seeds", default=100, show_default=True)
+def paper(scenario: Path, seeds: int) -> None:
+    """The paper's table 1, as the mean of many simulations."""
+    runs = [simulate(read_scenario(scenario), Runner(), method="paper", seed=seed) for seed in range(seeds)]
+    print("trial r rmse rmse_responses rmse_individual")
+    print(np.mean([list(map(astuple, run.checkpoints)) for run in runs], axis=0).round(2))
+    for name in ("speed_trial", "stop_trial"):
+        print(name, "5th, 50th and 95th percentiles:", np.percentile([getattr(run, name) for run in runs], [5, 50, 95]))
+
+
+@main.command()
+@click.argument("scenarios", nargs=-1, required=True, type=FILE)
+@click.option("--target", default=0.10, show_default=True)
+@click.option("--studies", default=10, show_default=True, help="Of 12 listeners; 4 times as many first listeners.")
+def stopping(scenarios: tuple[Path, ...], target: float, studies: int) -> None:
+    """The true RMSE of sessions that stop at the target, and how many trials they take."""
+    for path in scenarios:
+        scenario = read_scenario(path)
+        sessions: dict[str, list[tuple[float, int]]] = {"first": [], "later": []}
+        for seed in range(4 * studies):
+            learner = Learner(scenario.design, seed=seed, target_rmse=target, max_trials=600)
+            count = 12 if seed < studies else 1
+            people = draw_listeners(scenario.design, scenario.probability, count, np.random.default_rng(seed))
+            for number, truth in enumerate(people):
+                if number:
+                    learner.next_listener()
+                trials = len(list(play(learner, Agent(truth, 100 * seed + number))))
+                if learner.stop_reason == "target":
+                    sessions["later" if number else "first"].append((rmse(learner.probability, truth) ** 2, trials))
+        for who, rows in sessions.items():
+            squared, length = np.mean(rows, axis=0)
+            ratio = squared**0.5 / target
+            print(f"{path.stem:28}{who:6} {len(rows):4} sessions: {ratio:.2f} x target, {length:.0f} trials")
+
+
+@main.command("false-positives")
+@click.option("--listeners", default=12, show_default=True)
+@click.option("--studies", default=300, show_default=True)
+def false_positives(listeners: int, studies: int) -> None:
+    """How often two cues without effect are called non-zero, with adaptive trials and early stopping."""
+    design = _crossed(strong=range(2), weak=range(2), null=range(2), null_steps=range(3))
+    typical = expit((design.codes[:, :2] - 0.5) @ [2.5, 0.8])
+    called, covered = [], []
+    for seed in range(studies):
+        spread = (0.5, 1, 2)[seed % 3]
+        rng = np.random.default_rng(seed)
+        people = draw_listeners(design, typical, listeners, rng, bias_sd=0.5 * spread, weight_sd=0.8 * spread)
+        learner = Learner(design, seed=seed, target_rmse=0.12, max_trials=64)
+        run_study(learner, people, seed)
+        strong, weak, null, null_steps, *interactions = learner.fit().population.weights
+        called.append([null.detected, null_steps.detected, np.mean([weight.detected for weight in interactions])])
+        covered.append([strong.lower < 2.5 < strong.upper, weak.lower < 0.8 < weak.upper])
+    print("Called non-zero (two-level cue, ordered cue, interactions):", np.mean(called, axis=0).round(3))
+    print(
+        "  where listeners differ little, usually, much:",
+        [np.mean(called[n::3], axis=0)[:2].mean().round(3).item() for n in range(3)],
+    )
+    print("Intervals that cover the strong and the weak cue's weight:", np.mean(covered, axis=0).round(3))
+
+
+@main.command()
+@click.argument("tables", nargs=-1, required=True, type=FILE)
+def lme4(tables: tuple[Path, ...]) -> None:
+    """Main effects and time beside glmer's, for tables with a 0/1 response. Needs Rscript and lme4."""
+    for path in tables:
+        table = read_table(path, ["participant", "response"])
+        factors = [name for name in table.columns if name not in ("participant", "response", "item", "group")]
+        cells = {tuple(row[factor] for factor in factors) for row in table.rows}
+        items = [row.get("item") for row in table.rows]
+        design = Design([dict(zip(factors, cell, strict=True)) for cell in cells], list(set(filter(None, items))))
+        listener, response = zip(*((row["participant"], row["response"] == "1") for row in table.rows), strict=True)
+        answers = Answers(listener, list(map(design.index, table.rows)), response, items)
+
+        started = time.perf_counter()
+        off = fit_study(design, answers, lapses=False)
+        ours = time.perf_counter() - started
+        on = fit_study(design, answers)
+        output = subprocess.check_output(["Rscript", "-", str(path), *factors], input=GLMER, text=True)
+        theirs, *numbers = map(float, output.split())
+        print(f"{path.stem}: {ours:.2f} s, glmer {theirs:.1f} s ({theirs / ours:.0f} x); lapses {on.lapse_rate:.1%}")
+        for plain, lapsing, estimate, error in zip(
+            off.population.weights, on.population.weights, numbers[::2], numbers[1::2], strict=False
+        ):
+            print(
+                f"  {plain.term:16}{plain.estimate:6.2f}, glmer {estimate:6.2f}: "
+                f"{abs(plain.estimate - estimate) / error:.1f} SE apart, "
+                f"{(plain.upper - plain.lower) / 3.92 / error:.2f} x as wide; with lapses {lapsing.estimate:.2f}"
+            )
+
+
+@main.command()
+def speed() -> None:
+    """Milliseconds for a trial's choice, update and stopping check, beside questplus. Unix only."""
+    import resource
+
+    small = _crossed(**{f"cue{n}": range(2) for n in range(4)})
+    binary = _crossed(**{f"cue{n}": range(2) for n in range(10)})
+    graded = _crossed(**{f"cue{n}": range(4) for n in range(5)})
+    for name, design in {"16 conditions": small, "2^10 conditions": binary, "4^5 conditions": graded}.items():
+        truth = expit(design.basis.matrix[:, 1] * 1.2)
+        rng = np.random.default_rng(0)
+        people = draw_listeners(design, truth, 199, rng)
+        listener, condition = np.repeat(np.arange(199), 64), rng.integers(len(design), size=199 * 64)
+        response = rng.random(len(listener)) < people[listener, condition]
+        started = time.perf_counter()
+        prior = starting_prior(design, Answers(listener.astype(str).tolist(), condition.tolist(), response.tolist()))
+        between = time.perf_counter() - started
+        first, later = (_per_trial(_our_trial(Learner(design, seed=1, prior=p), truth)) for p in (None, prior))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        print(
+            f"{name:16} first listener {first:.2f} ms, 200th {later:.2f} ms ({between:.2f} s to start); {peak:.0f} MB"
+        )
+    print(f"questplus, 16 conditions, five weights on a 7-point grid: {_per_trial(_questplus_trial(small)):.1f} ms")
+
+
+def _crossed(**levels: range) -> Design:
+    rows = itertools.product(*levels.values())
+    return Design([dict(zip(levels, row, strict=True)) for row in rows], items=[f"item{n}" for n in range(8)])
+
+
+def _per_trial(trial: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    for _ in range(64):
+        trial()
+    return (time.perf_counter() - started) / 64 * 1000
+
+
+def _our_trial(learner: Learner, truth: np.ndarray) -> Callable[[], object]:
+    trials = play(learner, Agent(truth, 1), 64)
+    return lambda: (next(trials), learner.finished)
+
+
+def _questplus_trial(design: Design) -> Callable[[], object]:
+    import questplus
+    import xarray
+
+    grid = np.linspace(-3, 3, 7)
+    stimuli, parameters = {"condition": np.arange(len(design))}, {f"w{n}": grid for n in range(5)}
+    outcomes = {"response": ["yes", "no"]}
+    yes = expit(np.tensordot(design.basis.matrix[:, :5], np.meshgrid(*parameters.values(), indexing="ij"), 1))
+
+    class CueWeights(questplus.QuestPlus):
+        def _gen_likelihoods(self) -> xarray.DataArray:  # it has no logistic regression of its own
+            axes = outcomes | stimuli | parameters
+            return xarray.DataArray(np.array([yes, 1 - yes]), dims=list(axes), coords=axes)
+
+    quest = CueWeights(
+        stim_domain=stimuli, param_domain=parameters, outcome_domain=outcomes, func="weibull", stim_scale="linear"
+    )
+    responses = itertools.cycle(outcomes["response"])
+    return lambda: quest.update(stim=quest.next_stim, outcome={"response": next(responses)})
+
+
+if __name__ == "__main__":
+    main()
