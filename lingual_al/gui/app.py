@@ -38,7 +38,10 @@ def run(project: Path | None) -> int:
     prepare(app)
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.show_error(error)
-    window.show()
+    if window.screen().availableSize().height() < 900:
+        window.showMaximized()
+    else:
+        window.show()
     if project:
         window.open_project(project)
     QTimer.singleShot(0, window.preload)

@@ -55,8 +55,7 @@ class ChartView(QFrame):
     def show_chart(self, chart: Chart | None) -> None:
         self.chart = chart
         self._stale = True
-        if self.isVisible():
-            self._draw()
+        self._draw_soon()
 
     def save(self) -> None:
         chart = self.chart
@@ -69,8 +68,8 @@ class ChartView(QFrame):
             )
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show and self._stale:  # charts on hidden tabs cost nothing
-            self._draw()
+        if event.type() == QEvent.Type.Show:
+            self._draw_soon()
         elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "_area"):
             self.show_chart(self.chart)
         return super().event(event)
@@ -78,6 +77,10 @@ class ChartView(QFrame):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._columns(len(self._plots)) != self._across:
             self.show_chart(self.chart)
+
+    def _draw_soon(self) -> None:
+        if self._stale and self.isVisible():  # charts on hidden tabs cost nothing
+            self._context.tasks.in_turn(self._draw)
 
     def _draw(self) -> None:
         self._stale = False

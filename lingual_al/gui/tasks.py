@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from lingual_al.gui.widgets import button, label, row
@@ -41,11 +41,14 @@ class Tasks(QObject):
         super().__init__(parent)
         self.running: dict[Hashable, Task] = {}
         self._waiting: dict[Hashable, Task] = {}
+        self._turns: dict[Callable[[], object], None] = {}
+        self._turn_timer = QTimer(self, interval=5, singleShot=True)
+        self._turn_timer.timeout.connect(self._next_turn)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
-        return not self.running
+        return not self.running and not self._turns
 
     def start(
         self,
@@ -78,6 +81,12 @@ class Tasks(QObject):
         """From any thread: run `call` in the window's, for results that arrive in parts."""
         self._posted.emit(call)
 
+    def in_turn(self, call: Callable[[], object]) -> None:
+        """Queue work that only the window's thread can do, such as drawing. Input and painting get in between."""
+        self._turns[call] = None
+        if not self._turn_timer.isActive():
+            self._turn_timer.start()
+
     def cancel_shown(self) -> None:
         for task in self.running.values():
             if task.label:
@@ -88,6 +97,7 @@ class Tasks(QObject):
         tasks = list(self.running.values())
         self.running.clear()
         self._waiting.clear()
+        self._turns.clear()
         for task in tasks:
             task.stale = True
             task.cancel()
@@ -95,6 +105,14 @@ class Tasks(QObject):
             if task.thread:
                 task.thread.join()
         self.changed.emit()
+
+    def _next_turn(self) -> None:
+        if call := next(iter(self._turns), None):
+            del self._turns[call]
+            try:
+                call()
+            finally:
+                self._turn_timer.start()
 
     def _launch(self, task: Task) -> None:
         self.running[task.key] = task

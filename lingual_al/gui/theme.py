@@ -13,7 +13,8 @@ from lingual_al.locations import bundled
 @dataclass(frozen=True)
 class Colours:
     window: str
-    paper: str  # behind plots, lists and fields
+    paper: str  # behind plots and lists
+    field: str  # behind what can be typed in
     ink: str
     muted: str
     line: str
@@ -21,8 +22,8 @@ class Colours:
     warning: str
 
 
-LIGHT = Colours("#f4f5f7", "#ffffff", "#1d2127", "#5b6370", "#d0d5dc", "#0072b2", "#a84300")
-DARK = Colours("#24272c", "#191b1f", "#e6e8eb", "#a0a7b2", "#444a53", "#2b86c5", "#f0a95b")
+LIGHT = Colours("#f4f5f7", "#ffffff", "#ffffff", "#1d2127", "#5b6370", "#d0d5dc", "#0072b2", "#a84300")
+DARK = Colours("#24272c", "#191b1f", "#30343b", "#e6e8eb", "#a0a7b2", "#444a53", "#2b86c5", "#f0a95b")
 
 _STYLE = """
 QLabel[role="title"] {{ font-size: 16pt; font-weight: 600; }}
@@ -44,7 +45,8 @@ QCheckBox::indicator:checked, QRadioButton::indicator:checked, QAbstractItemView
 }}
 QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {ink}; }}
 QCheckBox::indicator:disabled, QRadioButton::indicator:disabled {{ background: {line}; border-color: {line}; }}
-QLineEdit, QPlainTextEdit {{ background: {paper}; border: 1px solid {line}; border-radius: 3px; padding: 2px; }}
+QAbstractSpinBox:enabled {{ background-color: {field}; }}
+QLineEdit, QPlainTextEdit {{ background: {field}; border: 1px solid {line}; border-radius: 3px; padding: 2px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}

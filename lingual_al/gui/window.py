@@ -45,7 +45,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._stack)
         self.statusBar().addPermanentWidget(TaskBar(self.tasks))
         self.statusBar().setFixedHeight(self.fontMetrics().height() + 12)  # pages must not jump when work starts
-        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)))
+        room = self.screen().availableSize()
+        self.resize(QSize(1500, 920).boundedTo(room - QSize(20, 50)))  # the title bar needs room too
         backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         backups.timeout.connect(self._back_up)
         backups.start()

@@ -54,10 +54,13 @@ def test_six_factors_are_laid_out_in_panels(project, open_window, tmp_path):
     assert panel.weights.chart.y.categories[0] == "u"
 
 
-def test_a_redrawn_axis_keeps_its_unit(project, open_window):
+def test_a_redrawn_axis_keeps_its_unit(project, open_window, qtbot):
     project.close()
-    view = ChartView(open_window(project.path).workspace.context)
+    window = open_window(project.path)
+    view = ChartView(window.workspace.context)
+    qtbot.addWidget(view)
     view.show()
     for _ in range(2):
         view.show_chart(Chart("", Axis("Trial"), Axis("RMSE", (0, 0.5)), [Line([1, 2], [0.4, 0.3])]))
+        settle(qtbot, window)
     assert [plot.getAxis("left").autoSIPrefixScale for plot in view._plots] == [1]
