@@ -3,10 +3,11 @@
 import pytest
 import soundfile
 from driving import answer_file_dialogs, messages, pick, press, settle
-from editor_driving import click, drag, key
+from editor_driving import click, drag, key, point
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox, QDialog
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QMenu
 from voices import talk
 
 from lingual_al.formats.tiers import Entry, Tier
@@ -255,3 +256,30 @@ def test_an_edit_over_thousands_of_marks_shows_once_it_is_read_again(project, sp
         key(page, *keys)
         settle(qtbot, window)
         assert page.editor.annotations.progress == progress
+
+
+def test_the_right_button_offers_what_can_be_done_to_the_selection(speech, annotate):
+    _, page = annotate()
+    drag(page, 1.0, 1.6)
+    place = point(page, 1.3)
+    QApplication.sendEvent(page.canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, place))
+    menu = page.canvas.findChild(QMenu)
+    (nucleus,) = [item for item in menu.actions() if item.text() == "Nucleus (ant)\tA"]
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(nucleus).center())
+    assert verdicts(page) == [True, None, None, None]
+
+
+def test_every_one_of_many_imported_tiers_can_be_reached(project, speech, annotate, qtbot):
+    tiers = [Tier(f"tier {n}", (Entry(1, 1, "H*"),), points=True) for n in range(30)]
+    store.add_tiers(project, speech.id, "speech.TextGrid", tiers)
+    window, page = annotate()
+    assert page.canvas.lanes.contours.height() > 120
+    key(page, "Alt+Up", "Alt+Up")  # round from the top
+    click(page, 1.01, "tier 29")
+    assert page.editor.timeline.selection == (1, 1)
+    pick(window, "Remove the imported tier")
+    settle(qtbot, window)
+    assert "tier 29" not in page.editor.tiers.values()
+    key(page, "Ctrl+Z")
+    settle(qtbot, window)
+    assert "tier 29" in page.editor.tiers.values()

@@ -59,7 +59,7 @@ def test_f0_is_drawn_where_it_is_voiced_and_read_out(speech, annotate):
     QTest.mouseMove(page.canvas, point(page, 1.25))
     time, _, hertz, _, st, *_ = page.details.read_out.text().replace("(", "").split()
     assert (float(time), float(hertz), float(st)) == pytest.approx((1.25, 220, 13.7), rel=0.02)
-    assert "raw autocorrelation" in page.details.method.text()
+    assert "raw autocorrelation" in page.details.footnote.text()
     assert (page.canvas.spectrogram.start, page.canvas.spectrogram.end) == (0, 8)
 
 
@@ -106,7 +106,7 @@ def test_each_speaker_has_a_pitch_range_that_can_be_set(project, annotate, qtbot
     click(page, 1.0)
     pick(window, "Pitch range…")
     answer(qtbot, window, lambda dialog: dialog.findChildren(QSpinBox)[1].setValue(220))
-    assert "to 220 Hz for debate" in page.details.method.text()
+    assert "to 220 Hz for debate" in page.details.footnote.text()
     assert not f0_at(page, 0.5) > 220
     key(page, "Ctrl+Z")
     settle(qtbot, window)

@@ -113,7 +113,9 @@ class Canvas(QWidget):
                         painter, sound.waveform, lanes.waveform, editor.timeline.window, tint(now.muted)
                     )
                 if self.spectrogram and options.spectrogram:
-                    self._shaded = self._shaded or paint_sound.shaded(self.spectrogram, now)
+                    height = round(lanes.spectrogram.height() * self.devicePixelRatioF())
+                    if self._shaded is None or self._shaded.height() != height:
+                        self._shaded = paint_sound.shaded(self.spectrogram, now, height)
                     paint_sound.spectrogram(painter, lanes, self.spectrogram, self._shaded)
                 paint_tiers.bands(painter, lanes, editor.row(rows.SPEAKERS), lanes.signals, Tone.LEFT_OUT, 0.45)
                 painter.setClipping(False)

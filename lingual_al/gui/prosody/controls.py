@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLayout, QPushButton, QSizePolicy
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLayout, QMenu, QPushButton, QSizePolicy
 
 from lingual_al.gui.prosody import recording_menu
 from lingual_al.gui.prosody.side import ExampleList
@@ -15,7 +15,13 @@ from lingual_al.gui.widgets import button, column, holder, label, literal, row
 if TYPE_CHECKING:
     from lingual_al.gui.prosody.page import ProsodyPage
 
-_SIDE_WIDTH = 210
+_SIDE_WIDTH, _ROOMY = 210, 1080
+_FOR_THE_SELECTION = (
+    ("Play or stop", "Zoom to the selection"),
+    ("Nucleus (ant)", "Background (bcg)", "Take back my judgement", "Put on the list of stretches", "Delete"),
+    ("Move f0 an octave up", "Move f0 an octave down", "Unvoice"),
+    ("Give the selection to another speaker…", "Leave the selection out"),
+)
 
 
 class Controls:
@@ -37,7 +43,7 @@ class Controls:
         }
         self.judging = _tight(
             row(
-                self._item("Previous (P)", "Previous stretch"),
+                previous := self._item("Previous (P)", "Previous stretch"),
                 self._item("Next stretch (N)", "Next stretch"),
                 self._item("Nucleus (A)", "Nucleus (ant)", primary=True),
                 self._item("Background (B)", "Background (bcg)"),
@@ -58,13 +64,16 @@ class Controls:
         self.rater.setToolTip("Change the name that your marks carry")
         self.rater.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.examples = ExampleList()
-        self.alike = _tight(column(label("Most like it (click to play)", "hint"), self.examples))
+        self.alike = _tight(column(label("Most like it (click to play)", "hint"), (self.examples, 100), None))
         add = _button("Add recordings…", partial(recording_menu.add, page))
         self._blindness = label(role="hint")
         boxes = column(self._blindness, self.boxes["others"], self.boxes["suggestions"])
-        self.side = _tight(column(self.rater, (page.recordings, 1), add, boxes, self.alike))
+        self.side = _tight(column(self.rater, (page.recordings, 1), add, boxes, (self.alike, 1)))
         self.side.setFixedWidth(_SIDE_WIDTH)
-        for part in (self.landmarks, self.banner, self.alike):
+        page.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        page.canvas.customContextMenuRequested.connect(self._pop_up)
+        self._dispensable = previous, self.undo, self.redo  # their keys and menu items do in a narrow window
+        for part in (self.landmarks, self.banner, self.alike, *self._dispensable):
             part.hide()
 
     def show_state(self, rater: str) -> None:
@@ -79,11 +88,22 @@ class Controls:
         self.judging.setVisible(not options.landmarks)
         self.landmarks.setVisible(options.landmarks)
         self.alike.setVisible(options.suggestions)
+        for part in self._dispensable:
+            part.setVisible(self._page.width() > _ROOMY)
         self.problem.setText(problem)
         self.banner.setVisible(bool(problem))
 
     def show_playing(self, playing: bool) -> None:
         self.play.setText("Stop" if playing else "Play")
+
+    def _pop_up(self, place: QPoint) -> None:
+        menu = QMenu(self._page.canvas)
+        for group in _FOR_THE_SELECTION:
+            for action in (self._actions[name] for name in group):
+                menu.addAction(f"{action.text}\t{action.keys[0]}", action.run)
+            menu.addSeparator()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(self._page.canvas.mapToGlobal(place))
 
     def _item(self, text: str, name: str = "", *, primary: bool = False) -> QPushButton:
         action = self._actions[name or text]

@@ -23,7 +23,7 @@ class Details(QWidget):
         super().__init__()
         self._mark: Span | None = None
         self.read_out, self.selection = _steady(label(wrap=False)), _steady(label(wrap=False))
-        self.method = _steady(label(role="hint", wrap=False))
+        self.footnote = _steady(label(role="hint", wrap=False))
         self.flags = label(role="warning", wrap=False)
         self.type = QComboBox()
         self.type.setAccessibleName("Type of nucleus")
@@ -36,14 +36,14 @@ class Details(QWidget):
         self.note.returnPressed.connect(self.finished)
         layout = column(
             row((self.read_out, 10), (self.selection, 10), self.type, (self.note, 7)),
-            row((self.method, 1), self.flags),
+            row((self.footnote, 1), self.flags),
         )
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
     def show_editor(self, editor: Editor, types: Sequence[str]) -> None:
         self.selection.setText(editor.selection_text())
-        self.method.setText(editor.method_text())
+        self.footnote.setText(editor.footnote())
         count = editor.flagged
         subject = "1 mark matches" if count == 1 else f"{count} marks match"
         self.flags.setText(f"! {subject} no stretch. M finds the next; S lists its stretch." if count else "")

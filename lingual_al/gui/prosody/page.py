@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QStackedLayout
 
 from lingual_al.errors import UserError
 from lingual_al.gui.actions import Action
@@ -89,7 +90,6 @@ class ProsodyPage(Page):
             self._rater, self.options.others, self.options.suggestions = rater, False, False
         tasks.start("", lambda _: listing(project, rater), self._show_listing, key="prosody list")
         tasks.start("", lambda _: self._open_output(), key="sound output")
-        self.canvas.setFocus()
 
     def reveal(
         self,
@@ -134,7 +134,7 @@ class ProsodyPage(Page):
         self.controls.show_state(self._rater)
         if editor := self.editor:
             self.details.show_editor(editor, self.context.project.settings.annotation.types)
-            self.loader.draw_spectrogram(self.canvas.width())
+            self.loader.draw_spectrogram(self.canvas.lanes.width)
             self._update_read_out()
             self._compare(editor.suggestion)
 
@@ -205,6 +205,12 @@ class ProsodyPage(Page):
 
     def move_focus(self) -> None:
         (self.recordings if self.canvas.hasFocus() else self.canvas).setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Whoever is going down the sidebar with the arrow keys must not be caught here.
+        by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        if not by_keyboard or QApplication.mouseButtons() or QApplication.keyboardModifiers():
+            self.canvas.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

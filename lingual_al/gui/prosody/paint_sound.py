@@ -52,13 +52,15 @@ def waveform(painter: QPainter, wave: Waveform, lane: QRectF, window: tuple[floa
     painter.drawPath(arrayToQPath(x, y, "all"))
 
 
-def shaded(picture: Spectrogram, colours: Colours) -> QImage:
+def shaded(picture: Spectrogram, colours: Colours, height: int) -> QImage:
+    """Smoothed to its height once, since smoothing at every frame would cost more than all the rest."""
     shades = np.ascontiguousarray(picture.shades[::-1])
     image = QImage(shades.data, shades.shape[1], shades.shape[0], shades.strides[0], QImage.Format.Format_Indexed8)
     paper, ink = (np.array(QColor(colour).getRgb()) for colour in (colours.paper, colours.ink))
     mixed = paper + (ink - paper) * np.linspace(0, 1, 256)[:, None] ** 1.5
     image.setColorTable([QColor(*rgba).rgb() for rgba in mixed.round().astype(int).tolist()])
-    return image.convertToFormat(QImage.Format.Format_RGB32)
+    smooth = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+    return image.convertToFormat(QImage.Format.Format_RGB32).scaled(image.width(), height, *smooth)
 
 
 def spectrogram(painter: QPainter, lanes: Lanes, picture: Spectrogram, image: QImage) -> None:
@@ -66,7 +68,6 @@ def spectrogram(painter: QPainter, lanes: Lanes, picture: Spectrogram, image: QI
     if start < end and lanes.end - lanes.start <= WIDEST_SPECTROGRAM_S:
         per_second = image.width() / (picture.end - picture.start)
         part = QRectF((start - picture.start) * per_second, 0, (end - start) * per_second, image.height())
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(lanes.across(start, end, lanes.spectrogram), image, part)
 
 

@@ -16,7 +16,7 @@ from lingual_al.workflows.annotation.editor.listing import Listed
 from lingual_al.workflows.annotation.editor.rows import Tone
 
 _SKETCH = QSize(52, 32)
-_SKETCH_ST = 9  # semitones above and below the median
+_SKETCH_ST = 7  # semitones above and below the median
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -91,7 +91,7 @@ class ExampleList(_List):
     def __init__(self) -> None:
         super().__init__("Labelled stretches most like the suggestion")
         self.examples: Sequence[Example] = []
-        self.setFixedHeight(5 * (2 * self.fontMetrics().height() + 8) + 2 * self.frameWidth())
+        self.setMaximumHeight(5 * (2 * self.fontMetrics().height() + 8) + 2 * self.frameWidth())
         for signal in (self.itemClicked, self.itemActivated):
             signal.connect(lambda item: self.play_wanted.emit(self.examples[self.row(item)]))
 
@@ -108,7 +108,7 @@ class ExampleList(_List):
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(tint(TONES[Tone.NUCLEUS if example.neighbour.label == NUCLEUS else Tone.BACKGROUND], 0.25))
         x = np.linspace(2, _SKETCH.width() - 2, len(example.shape))
-        y = (1 - example.shape.astype(float) / _SKETCH_ST) * _SKETCH.height() / 2
+        y = (1 - np.clip(example.shape.astype(float) / _SKETCH_ST, -1, 1)) * _SKETCH.height() / 2
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(tint(colours().accent), 1.5))

@@ -46,8 +46,7 @@ def tag(editor: Editor, label: str, type_: str | None = None) -> None:
         new = earlier
     else:
         new = [earlier[0].edited(start=start, end=end), *earlier[1:]]
-    prompted = bool(editor.row(rows.SUGGESTIONS).between(start, end))
-    new = [_labelled(mark, label, type_, prompted) for mark in new]
+    new = [_labelled(mark, label, type_, _prompted(editor)) for mark in new]
     if new != earlier:
         _change(editor, f"tag {label}", put=new)
     editor.pick_span(new[0])
@@ -110,6 +109,8 @@ def judge_rest(editor: Editor) -> str:
     """Record that the rater has judged every stretch in the selection: those without a mark are background."""
     span = _span(editor, "judged").edited(rater=editor.annotations.rater)
     stretches = _stretches_in(editor, span)
+    if _prompted(editor):
+        span = span.edited(origin="suggestion")
     _change(editor, "judge the selection", put=[span])
     return f"Stretches judged: {len(stretches)}. Those that you have not marked count as background."
 
@@ -187,6 +188,11 @@ def remove_tier(editor: Editor) -> None:
             store.remove_tier(project, recording, imported.id)
 
     _set(editor, "remove a tier", write, False, True)
+
+
+def _prompted(editor: Editor) -> bool:
+    """With suggestions in view, the lack of one sways a verdict as much as one does."""
+    return bool(editor.row(rows.SUGGESTIONS))
 
 
 def _labelled(mark: Span, label: str, type_: str | None, prompted: bool) -> Span:

@@ -13,7 +13,7 @@ from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.detect import Neighbour, Suggestion
 from lingual_al.workflows.annotation.editor.sound import Sound
 
-_CONTEXT_S = 3  # of speech before a stretch, from which the speaker's pitch range is found
+_CONTEXT_S = 3  # of speech around a stretch, from which the speaker's pitch range is found
 
 
 class Example(NamedTuple):
@@ -32,7 +32,7 @@ def _example(project: Project, neighbour: Neighbour) -> Example:
     except UserError:
         return Example(neighbour, None, np.empty(0))
     start = max(neighbour.start - _CONTEXT_S, 0)
-    contours = measure(*read(source, start, neighbour.end))
+    contours = measure(*read(source, start, neighbour.end + _CONTEXT_S))
     f0 = contours.between(neighbour.start - start, neighbour.end - start).f0
     shape = semitones(f0, float(np.nanmedian(f0))) if np.isfinite(f0).any() else np.empty(0)
     return Example(neighbour, Sound(source, probe(source).rate), shape)

@@ -223,8 +223,10 @@ class Editor:
         start, end = self.timeline.selection
         return f"Selected {start:.3f} to {end:.3f} s ({end - start:.3f} s)" if end > start else ""
 
-    def method_text(self) -> str:
-        """How f0 is measured at the selection."""
+    def footnote(self) -> str:
+        """How f0 is measured at the selection; or the whole label of an imported interval, which may not fit its box."""
+        if self.picked and self.active.kind == "tier":
+            return f"{self.tiers[self.active]}: {self.picked.text}"
         speaker = self.speaker_at(self.timeline.selection[0])
         found = self.sound.ranges.get(speaker) if self.sound else None
         return f"f0 by {METHOD}" + (f", {found.floor:g} to {found.ceiling:g} Hz for {speaker}" if found else "")
