@@ -92,7 +92,8 @@ def altered(
     folder, segments = Path(tempfile.mkdtemp(dir=folder)), read_segments(table)
     files = {path: path for path in sorted({segment.file for segment in segments})}
     for number, path in enumerate(files if change else []):
-        files[path] = folder / f"{number:05}.wav"
+        files[path] = folder / f"{number:05}" / f"{path.stem}.wav"  # the name keeps the rows in their order
+        files[path].parent.mkdir()
         soundfile.write(files[path], *change(*read(Source(path))), "FLOAT")
     rows = [[files[s.file], s.start + moved(), s.end + moved(), s.label, s.speaker] for s in segments]
     write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker"], rows)

@@ -10,8 +10,8 @@ from lingual_al.prosody.metrics import auc
 
 FEWEST = 3  # of each class: one for each inner fold
 THRESHOLD = 0.5
+_WARM_UP = 5  # of each class
 _TUNING_SIZE = 300  # more stretches than this change no choice, and would slow retraining
-_CLEAR_GAIN = 0.02  # in AUC: a more flexible setting must earn its place, since it carries over less well
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def train(method: str, data: Labelled) -> Detector:
         rest, held = tuning[folds != fold], folds == fold
         scores[:, held] = METHODS[method].scores(rest.vectors, rest.nucleus, tuning.vectors[held], settings)
     areas = np.array([auc(row, tuning.nucleus) for row in scores])
-    best = int(np.argmax(areas >= areas.max() - _CLEAR_GAIN))
+    # A more flexible setting carries over less well, so it must win by about the standard error of an AUC.
+    best = int(np.argmax(areas >= areas.max() - 0.3 / np.sqrt(tuning.fewest)))
     # Halfway between the classes' mean scores is far steadier than the cut that happens to score best.
     high, low = scores[best, tuning.nucleus], scores[best, ~tuning.nucleus]
     sd = max(np.sqrt((high.var() + low.var()) / 2), 0.02)
@@ -75,9 +76,9 @@ def _inner_folds(data: Labelled, rng: np.random.Generator) -> np.ndarray:
 def most_informative(detector: Detector | None, candidates: np.ndarray, rng: np.random.Generator) -> int:
     """The row to ask about: one that the detector is unsure of, unlike what it knows, and like many others.
 
-    Without a detector the choice is random, which finds both classes without favouring any shape.
+    At first the choice is random: a detector that knows only a few nuclei has the wrong doubts.
     """
-    if detector is None:
+    if detector is None or min(detector.nucleus.sum(), (~detector.nucleus).sum()) < _WARM_UP:
         return int(rng.integers(len(candidates)))
     rows = rng.permutation(len(candidates))[:300]  # keeps the wait the same however long the queue
     chance = detector.probability(candidates[rows])

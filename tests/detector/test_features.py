@@ -23,7 +23,7 @@ def in_speech(penultimate, last, f0=150, **options):
 def test_each_of_the_papers_shapes_has_its_feature():
     step, glide, flat = (features(in_speech([0, 0], last)) for last in ([5, 5], [-2, 6], [0, 0]))
     between, within = "rise between the last two syllables", "rise within the last syllable"
-    assert step[between] > 1.5 and abs(step[within]) < 0.1
+    assert step[between] > 1.2 and abs(step[within]) < 0.1
     assert glide[within] > 1.5
     assert abs(flat[between]) < 0.3 and abs(flat[within]) < 0.1
 

@@ -71,7 +71,7 @@ def test_the_chair_is_measured_against_their_own_voice(project, tmp_path):
     marks.apply(project, Change(put=[Span("speaker", debate.id, 4 * PERIOD, 8 * PERIOD, "chair")]))
     mark(project, debate, "Ann", [0, 4])
     data = from_project(project, RUN).labelled("knn", RUN)
-    assert data.speakers.tolist() == ["debate"] * 4 + ["chair"] * 4
+    assert data.speakers.tolist() == ["chair"] * 4 + ["debate"] * 4
     assert data.vectors[4:] == pytest.approx(data.vectors[:4], abs=0.2)
 
 
