@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QInputDialog, QStackedLayout, QStackedWidget, QWidget
 
 from lingual_al.errors import UserError
-from lingual_al.figures.chart import Chart
 from lingual_al.formats.tables import TABLE_SUFFIXES
 from lingual_al.gui.actions import Action
 from lingual_al.gui.charts import ChartView
@@ -41,9 +39,6 @@ class PlannerPage(Page):
         self.inputs: Inputs | None = None
         self.plan: Plan | None = None
         self._simulation: Task | None = None
-        self._charts: list[tuple[ChartView, Chart]] = []
-        self._chart_timer = QTimer(self, singleShot=True, interval=10)
-        self._chart_timer.timeout.connect(self._draw_chart)
         self._factors = "accent: early, late\nvoice: modal, breathy"
         self._sources = {
             "Factors…": ("Type the factors…", self._type_factors),
@@ -214,19 +209,12 @@ class PlannerPage(Page):
         self.headline.setText(headline)
         self.details.setText(details)
         self._basis.setText(planning.basis_of(plan))
-        # One chart at a time, with a turn of the event loop for each, keeps the window responsive.
-        self._charts = [(self.error, planning.error_chart(plan)), (self.power, planning.power_chart(plan, terms))]
-        self._chart_timer.start()
+        self.power.show_chart(planning.power_chart(plan, terms))
+        self.error.show_chart(planning.error_chart(plan))
         table, scrolled_to = planning.power_table(plan), self.table.verticalScrollBar().value()
         self.table.show_rows(table.header, table.rows)
         self.table.verticalScrollBar().setValue(scrolled_to)
         self._table_note.setText(table.note)
-
-    def _draw_chart(self) -> None:
-        view, chart = self._charts.pop()
-        view.show_chart(chart)
-        if self._charts:
-            self._chart_timer.start()
 
     def _adopt(self) -> None:
         if plan := self.plan:
