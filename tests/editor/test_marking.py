@@ -283,3 +283,12 @@ def test_every_one_of_many_imported_tiers_can_be_reached(project, speech, annota
     key(page, "Ctrl+Z")
     settle(qtbot, window)
     assert "tier 29" in page.editor.tiers.values()
+
+
+def test_the_page_fits_a_full_hd_screen_at_200_percent(speech, annotate, qtbot):
+    window, page = annotate()
+    for width in (1150, 960):
+        window.resize(width, 500)
+        qtbot.waitUntil(lambda: window.minimumSizeHint().width() <= 960)
+    assert (window.width(), window.height()) == (960, 500)
+    assert page.canvas.lanes.contours.height() > 100

@@ -42,7 +42,7 @@ def tag(editor: Editor, label: str, type_: str | None = None) -> None:
     earlier = [editor.mark] if editor.mark else spans_of(held.marks_on(stretch) if stretch else same)
     if not earlier:
         new = [Span("mark", editor.recording.id, start, end, rater=held.rater)]
-    elif editor.picked:  # the edges were not chosen just now
+    elif editor.picked and editor.active in (held.own, rows.STRETCHES, rows.SUGGESTIONS):  # no new edges were chosen
         new = earlier
     else:
         new = [earlier[0].edited(start=start, end=end), *earlier[1:]]

@@ -224,7 +224,7 @@ class Editor:
         return f"Selected {start:.3f} to {end:.3f} s ({end - start:.3f} s)" if end > start else ""
 
     def footnote(self) -> str:
-        """How f0 is measured at the selection; or the whole label of an imported interval, which may not fit its box."""
+        """How f0 is measured at the selection, or the whole label of the imported interval that is picked."""
         if self.picked and self.active.kind == "tier":
             return f"{self.tiers[self.active]}: {self.picked.text}"
         speaker = self.speaker_at(self.timeline.selection[0])
