@@ -46,7 +46,8 @@ def paper(scenario: Path, seeds: int) -> None:
     """The paper's table 1, as the mean of many simulations."""
     runs = [simulate(read_scenario(scenario), Runner(), method="paper", seed=seed) for seed in range(seeds)]
     print("trial r rmse rmse_responses rmse_individual")
-    print(np.mean([list(map(astuple, run.checkpoints)) for run in runs], axis=0).round(2))
+    for trial, *values in np.mean([list(map(astuple, run.checkpoints)) for run in runs], axis=0):
+        print(int(trial), *(f"{value:.2f}" for value in values))
     for name in ("speed_trial", "stop_trial"):
         print(name, "5th, 50th and 95th percentiles:", np.percentile([getattr(run, name) for run in runs], [5, 50, 95]))
 

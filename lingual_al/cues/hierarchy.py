@@ -140,7 +140,10 @@ class Hierarchy:
         self.item_variance = np.diag(covariance)[split:]
         self._prior_precision = prior_precision
 
-        # And back to the listeners.
+        # And back to the listeners: with the groups held fixed, then with their uncertainty.
+        of_items = np.linalg.inv(joint[split:, split:])
+        with_items = -yields @ of_items
+        self._given_groups = (alone - with_items @ yields.transpose(0, 2, 1), with_items, np.diag(of_items))
         centre = self.group_mean[group_of]
         of_group = self.group_covariance[group_of, :, group_of]
         group_items = covariance[:split, split:].reshape(groups, columns, items)[group_of]
@@ -153,13 +156,23 @@ class Hierarchy:
         self._deviation = self.listener_mean - centre
         self._deviation_variance = np.einsum("ldd->ld", self.listener_covariance - 2 * with_group + of_group)
 
+    def _answer_variance(self, listeners: np.ndarray, with_items: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """Of each answer's log-odds, from the listeners' covariances, theirs with the items, and the items' own."""
+        variance = np.einsum("lrd,lrd->lr", self._table @ listeners, self._table).ravel()[self._row]
+        with_item = with_items[self._tally.listener[self._named], :, self._item]
+        variance[self._named] += items[self._item] + 2 * np.einsum("ad,ad->a", with_item, self._named_columns)
+        return np.asarray(variance)
+
     def _update_sites(self, *, learn_lapse: bool) -> None:
-        tally, named = self._tally, self._named
+        """Listeners and items are averaged over. The groups' weights are not, but get Firth's correction.
+
+        Averaging over them too, or leaving the correction out, makes small adaptive studies overstate strong cues.
+        """
+        tally = self._tally
         mean = (self._table @ self.listener_mean[:, :, None]).ravel()[self._row]
-        variance = np.einsum("lrd,lrd->lr", self._table @ self.listener_covariance, self._table).ravel()[self._row]
-        with_item = self._with_items[tally.listener[named], :, self._item]
-        mean[named] += self.item_mean[self._item]
-        variance[named] += self.item_variance[self._item] + 2 * np.einsum("ad,ad->a", with_item, self._named_columns)
+        mean[self._named] += self.item_mean[self._item]
+        variance = self._answer_variance(*self._given_groups)
+        from_groups = self._answer_variance(self.listener_covariance, self._with_items, self.item_variance) - variance
 
         # What all the other answers predict for each one.
         others = 1 / np.maximum(1 / variance - self._precision, 1e-3)
@@ -171,6 +184,7 @@ class Hierarchy:
             self.lapse = float(belief @ _LAPSES / belief.sum())
         _, pull, information = evidence(tally.sign, mean, others, self.lapse)
         information = np.maximum(information, 0)  # a likely lapse would make it negative, and the fit unstable
+        pull += information * from_groups * (0.5 - chance(mean, others))
         scale = 1 / (1 - information * others)
         self._precision += _STEP * (information * scale - self._precision)
         self._shift += _STEP * ((pull + information * mean) * scale - self._shift)

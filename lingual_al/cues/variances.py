@@ -31,7 +31,7 @@ class Shrinkage:
 # design, and every weight grows to match.
 FOR_REPORTING = Shrinkage(  # weak, so that weights are close to unbiased and their intervals hold
     population=Expected(sd=(1.5, 1.5, 0.4, 0.6, 0.3), trust=(20, 20, 2, 10, 2), tie=(2, 2, 2, 2, 2)),
-    listeners=Expected(sd=(0.5, 0.35, 0.06, 0.06, 0.02), trust=(2, 2, 30, 30, 30), tie=(2, 2, 4, 4, 8)),
+    listeners=Expected(sd=(0.45, 0.32, 0.05, 0.05, 0.02), trust=(1.5, 1.5, 30, 30, 30), tie=(2, 2, 4, 4, 8)),
 )
 FOR_PREDICTING = Shrinkage(  # strong, which gives the next listener the closest start
     population=Expected(

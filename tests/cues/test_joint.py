@@ -137,3 +137,11 @@ def test_main_effects_of_real_listeners_agree_with_lme4(shared, name):
         weight, error = found[row["term"]], float(row["se"])
         assert abs(weight.estimate - float(row["estimate"])) < 2 * error
         assert 0.7 < (weight.upper - weight.lower) / (3.92 * error) < 1.5
+
+
+def test_small_studies_do_not_overstate_a_strong_cue(design, make):
+    truth = make.log_odds(design, accent=3)
+    studies = (make.answers(truth + np.linspace(-0.7, 0.7, 6)[:, None], 2, seed) for seed in range(40))
+    found = [fit_study(design, answers).population.weights[0] for answers in studies]
+    assert np.mean([weight.estimate for weight in found]) == pytest.approx(3, abs=0.3)
+    assert np.mean([weight.lower < 3 < weight.upper for weight in found]) >= 0.9

@@ -58,7 +58,7 @@ def test_later_listeners_start_closer_and_one_who_reverses_a_cue_is_found(design
     learner = Learner(design, seed=1)
     run_study(learner, np.tile(usual, (20, 1)), seed=1, trials=32)
     learner.next_listener()
-    assert rmse(learner.probability, usual) < 0.06
+    assert rmse(learner.probability, usual) < 0.08 < rmse(Learner(design).probability, usual) / 3
     session(learner, odd, 32)
     for weight in (learner.summary().weights[0], learner.fit().listeners["20"].weights[0]):
         assert weight.lower < -3 < weight.upper < 0
