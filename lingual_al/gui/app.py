@@ -14,6 +14,8 @@ from lingual_al.locations import bundled
 
 
 def prepare(app: QApplication) -> None:
+    import pyqtgraph  # noqa: F401  (only this thread may import it, and later that would stall the window)
+
     app.setApplicationName("Lingual AL")
     app.setDesktopFileName("lingual-al")
     app.setWindowIcon(QIcon(str(bundled("resources") / "icon.svg")))

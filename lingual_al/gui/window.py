@@ -1,7 +1,10 @@
 """The main window: the start screen, or one open project."""
 
 import gc
+import pkgutil
+import threading
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +13,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from lingual_al import __version__
+from lingual_al import __version__, workflows
 from lingual_al.errors import explain
 from lingual_al.gui.actions import Action, Menus
 from lingual_al.gui.page import Context, Page
@@ -25,6 +28,15 @@ if TYPE_CHECKING:
     from lingual_al.project.folder import Project
 
 _BACKUP_EVERY_MS = 10 * 60 * 1000
+_importing = threading.Lock()
+
+
+def _import_workflows() -> None:
+    """The slow imports, for a task. Modules that touch Qt must not be among them: PySide builds its types on first
+    use, and crashes if that happens in two threads."""
+    with _importing:
+        for module in pkgutil.walk_packages(workflows.__path__, f"{workflows.__name__}."):
+            import_module(module.name)
 
 
 def _projects() -> Any:
@@ -61,9 +73,14 @@ class MainWindow(QMainWindow):
             tell(self, explain(error), problem=True)
 
     def preload(self) -> None:
-        """Import the pages while the user reads the start screen. Frozen, they cost the collector nothing."""
-        # A page that cannot load says so when it is opened.
-        self.tasks.start("", lambda _: list(map(page_class, PAGES)), lambda _: gc.freeze(), failed=lambda _: None)
+        """Import the pages while the user reads the start screen."""
+
+        def import_pages(_: object) -> None:
+            for name in PAGES:
+                self.tasks.in_turn(partial(page_class, name))
+            self.tasks.in_turn(gc.freeze)  # what has been imported then costs the collector nothing
+
+        self.tasks.start("", lambda _: _import_workflows(), import_pages)
 
     def new_project(self, path: Path, sample: str | None = None) -> None:
         self._load("Making the project", path, lambda runner: _projects().create(path, sample, runner))
@@ -110,11 +127,9 @@ class MainWindow(QMainWindow):
             self.close_project()
 
         def load(runner: Runner) -> tuple["Project", str]:
+            _import_workflows()
             project = work(runner)
-            first = page or _projects().first_page(project)
-            page_class(first)
-            import_module("lingual_al.gui.file_menu")
-            return project, first
+            return project, page or _projects().first_page(project)
 
         self.tasks.start(
             label, load, lambda loaded: self._show(*loaded), key="load", failed=lambda error: self._refused(path, error)

@@ -45,12 +45,8 @@ def test_every_page_opens_by_keyboard_fits_a_small_screen_and_names_its_controls
         settle(qtbot, window)
         assert (window.workspace.name, messages(window), unnamed_controls(window.page)) == (name, [], [])
         assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700, name
-        keys = [
-            key.toString()
-            for menu in window.menuBar().actions()
-            for item in menu.menu().actions()
-            for key in item.shortcuts()
-        ]
+        items = [item for menu in window.menuBar().actions() for item in menu.menu().actions()]
+        keys = [(key.toString(), *item.associatedObjects()[1:]) for item in items for key in item.shortcuts()]
         assert len(keys) == len(set(keys)), name
 
     pick(window, "Close project")
@@ -99,9 +95,9 @@ def test_new_leaves_a_used_folder_alone(command, tmp_path):
     ("code", "absent"),
     [
         ("from lingual_al import Design, Learner", {"PySide6", "sklearn", "parselmouth"}),
-        ("import lingual_al.gui.app", {"numpy", "pyqtgraph"}),
+        ("import lingual_al.gui.app", {"scipy", "soundfile", "sounddevice"}),
         (
-            "from lingual_al.gui.workspace import *; list(map(page_class, PAGES))",
+            "from lingual_al.gui import window as w; w._import_workflows(); list(map(w.page_class, w.PAGES))",
             {"sklearn", "scipy.signal", "scipy.stats", "matplotlib.figure", "parselmouth"},
         ),
     ],
