@@ -46,7 +46,7 @@ def _neighbours(
 
     Votes fade to nothing at the k-th neighbour, so a small change in the sound is a small change in the score.
     """
-    # With neighbourhoods this wide, more would change no score, only make evaluation quadratic.
+    # With neighbourhoods this wide, more would add little, and make evaluation quadratic.
     sides = np.flatnonzero(nucleus), np.flatnonzero(~nucleus)
     used = np.concatenate(
         [rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST)).round().astype(int)] for rows in sides]
