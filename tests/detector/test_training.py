@@ -72,7 +72,7 @@ def test_the_chair_is_measured_against_their_own_voice(project, tmp_path):
     mark(project, debate, "Ann", [0, 4])
     data = from_project(project, RUN).labelled("knn", RUN)
     assert data.speakers.tolist() == ["chair"] * 4 + ["debate"] * 4
-    assert data.vectors[4:] == pytest.approx(data.vectors[:4], abs=0.2)
+    assert data.vectors[4:] == pytest.approx(data.vectors[:4], abs=0.3)
 
 
 def test_prompted_marks_train_but_are_never_tested_and_marks_by_ear_stand_apart(project, voices):

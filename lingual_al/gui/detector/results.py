@@ -35,8 +35,8 @@ class ResultTabs(QTabWidget):
         _on_choice(self.methods, lambda index: choose_method(self._methods[index]))
         _on_choice(self.errors, self._open_error)
 
-        matrices = column(*self.confusion)
-        results = column(self.scores, self._scores_note, self.findings, (row((matrices, 1), (self.roc, 1)), 1))
+        charts = row(*((view, 1) for view in (*self.confusion, self.roc)))
+        results = column(self.scores, self._scores_note, self.findings, (charts, 1))
         about_errors = label(
             "Click an error, or press Enter, to open and hear it. The most confident come first.", "hint"
         )
