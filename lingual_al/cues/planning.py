@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from lingual_al.cues.agents import draw_listeners
-from lingual_al.cues.answers import Answers
+from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.basis import Kind
 from lingual_al.cues.design import Design
+from lingual_al.cues.hierarchy import Hierarchy
 from lingual_al.cues.joint import fit_study, starting_prior
 from lingual_al.cues.learner import Learner
 from lingual_al.cues.results import Z95, term_name
+from lingual_al.cues.variances import FOR_REPORTING
 
 NO_EFFECT = 0.05  # log-odds; a smaller expected weight counts as none
 _SIZES = 8  # study sizes at which the answers so far are analysed
@@ -120,12 +122,11 @@ def with_weights(design: Design, probability: np.ndarray, weights: dict[int, flo
 
 def population_like(design: Design, answers: Answers) -> Population:
     """The population that a pilot's answers suggest."""
-    prior, basis = starting_prior(design, answers), design.basis
-    assert prior is not None
-    spread = np.square(prior["listener_sd"])
+    model = Hierarchy(design, Tally(design, replace(answers, groups={})), FOR_REPORTING, lapses=True)
+    basis, spread = design.basis, model.between_listeners.value
     cues = basis.contrasts[[len(term.factors) == 1 for term in basis.terms]]
     bias, weight = spread[basis.kind == Kind.BIAS][0], np.mean(cues**2 @ spread)
-    return Population(expit(basis.matrix @ prior["mean"]), bias**0.5, weight**0.5, prior["item_sd"])
+    return Population(expit(basis.matrix @ model.group_mean[0]), bias**0.5, weight**0.5, model.between_items**0.5)
 
 
 def virtual_study(experiment: Experiment, population: Population, seed: Sequence[int]) -> Outcome:

@@ -25,7 +25,7 @@ from lingual_al.workflows.listening.plan import Plan, answer, make_plan
 from lingual_al.workflows.listening.responses import import_responses
 
 SQUARE = Design([{"accent": a, "voice": v} for a in ("early", "late") for v in ("breathy", "modal")])
-SCENARIO = "accent;voice;probability\nearly;breathy;0,2\nearly;modal;0,2\nlate;breathy;0,8\nlate;modal;0,8\n"
+SCENARIO = "accent;voice;probability\nearly;breathy;0,05\nearly;modal;0,05\nlate;breathy;0,95\nlate;modal;0,95\n"
 QUICK = ("--listeners", 4, "--trials", 8, "--studies", 10)
 
 
