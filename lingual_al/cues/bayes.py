@@ -77,9 +77,8 @@ class BayesModel:
         return float(np.sqrt(np.mean(_NODE_WEIGHTS @ (values - _NODE_WEIGHTS @ values) ** 2)))
 
     def estimate(self) -> Estimate:
-        probability = self.probability()
-        lower, upper = self._to_probability(_interval(self._belief.share, self._mean, self._variance))
-        return Estimate(probability, np.minimum(lower, probability), np.maximum(upper, probability))
+        bounds = _interval(self._belief.share, self._mean, self._variance)
+        return Estimate.around(self.probability(), *self._to_probability(bounds))
 
     def weights(self, labels: Labels) -> list[Weight]:
         return weights(self._design, *self._moments(), self._design.basis.separable(self._conditions), labels)

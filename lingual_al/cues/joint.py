@@ -77,7 +77,7 @@ class _Groups:
         member = np.eye(len(model.group_mean), dtype=int)[tally.group_of].T
         self._sizes, self._heard, self._yes = member.sum(axis=1), member @ tally.heard, member @ tally.yes
         self._separable = np.array([design.basis.separable(heard > 0) for heard in self._heard])
-        # The spread between listeners is itself estimated, which calls for Student's t.
+        # The spread between listeners is itself estimated: weights get Student's t, and probabilities an added error.
         freedom = len(tally.listeners) - len(tally.groups) + _PRIOR_FREEDOM
         self._reach = float(stdtrit(freedom, 0.975))
         spread = matrix**2 @ model.between_listeners.value + model.between_items
@@ -117,7 +117,7 @@ class _Groups:
         gradient = np.hstack([(mix[group] * self._slope[group])[:, None] * self._matrix for group in used])
         covariance = self._model.group_covariance[used][:, :, used].reshape(gradient.shape[1], -1)
         variance = ((gradient @ covariance) * gradient).sum(axis=1) + (mix @ self._spread_error) ** 2
-        return self._reach * np.sqrt(variance)
+        return np.asarray(Z95 * np.sqrt(variance))
 
 
 def _listener(design: Design, tally: Tally, model: Hierarchy, number: int, labels: Labels) -> Summary:
@@ -125,7 +125,7 @@ def _listener(design: Design, tally: Tally, model: Hierarchy, number: int, label
     mean, covariance = model.listener_mean[number], model.listener_covariance[number]
     log_odds, variance = matrix @ mean, ((matrix @ covariance) * matrix).sum(axis=1)
     margin = Z95 * np.sqrt(variance)
-    estimate = Estimate(
+    estimate = Estimate.around(
         chance(log_odds, variance + model.between_items, model.lapse),
         chance(log_odds - margin, model.between_items, model.lapse),
         chance(log_odds + margin, model.between_items, model.lapse),

@@ -62,6 +62,7 @@ class Learner:
         self.target_rmse, self.min_trials, self.max_trials = target_rmse, min_trials, max_trials
         self._answers: list[tuple[str, int, bool, str | None]] = []
         self._groups: dict[str, str | None] = {}
+        self._priors: dict[str | None, tuple[int, Mapping[str, Any] | None]] = {}
         self._earlier: list[np.ndarray] = []  # the paper's method keeps each listener's own probabilities
         self._start(participant, group, prior, self._allowed(conditions))
 
@@ -155,7 +156,7 @@ class Learner:
         if self.method == "paper":
             self._earlier, prior = self._own_probabilities(), None
         else:
-            prior = starting_prior(self.design, self.answers, group)
+            prior = self._prior_for(group)
         self._start(self.participant + 1, group, prior, allowed)
 
     @property
@@ -176,6 +177,15 @@ class Learner:
         mean, count = own.mean(axis=0), len(own)
         margin = stdtrit(count - 1, 0.975) * own.std(axis=0, ddof=1) / math.sqrt(count) if count > 1 else 1
         return Estimate(mean, np.maximum(mean - margin, 0), np.minimum(mean + margin, 1))
+
+    def _prior_for(self, group: str | None) -> Mapping[str, Any] | None:
+        """Refitted once the group has grown by 5%, so that a long simulation's time stays in step with its size."""
+        size = sum(each == group for each in self._groups.values())
+        fitted_at, prior = self._priors.get(group, (0, None))
+        if prior is None or size > 1.05 * fitted_at:
+            prior = starting_prior(self.design, self.answers, group)
+            self._priors[group] = size, prior
+        return prior
 
     def _own_probabilities(self) -> list[np.ndarray]:
         return [*self._earlier, self.probability] if self._heard.any() else self._earlier

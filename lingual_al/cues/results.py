@@ -21,6 +21,11 @@ class Estimate:
     lower: np.ndarray
     upper: np.ndarray
 
+    @classmethod
+    def around(cls, probability: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> "Estimate":
+        """Near 0 or 1 a mean can lie outside its own central interval, which is then stretched to hold it."""
+        return cls(probability, np.minimum(lower, probability), np.maximum(upper, probability))
+
     def predicted(self, labels: Labels = LABELS) -> list[str]:
         """Each condition's likelier label, or "Other" at exactly 0.5."""
         return ["Other" if abs(p - 0.5) < 1e-8 else labels[0] if p > 0.5 else labels[1] for p in self.probability]
