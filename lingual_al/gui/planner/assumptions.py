@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QHeaderView,
+    QSizePolicy,
     QTableView,
     QTabWidget,
     QWidget,
@@ -109,6 +110,7 @@ class Assumptions(QWidget):
         self.tabs.addTab(self.effects, "Effects")
         self.tabs.addTab(self.probabilities, "Probabilities")
         self.tabs.setMinimumHeight(130)
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # shrink before scrolling
         self._meaning = label(role="hint")
         self._meanings: list[str] = []
         self.effects.selectionModel().currentChanged.connect(self._explain)

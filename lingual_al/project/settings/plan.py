@@ -18,7 +18,7 @@ class PlanSettings(Struct, frozen=True, forbid_unknown_fields=True):
     weight_sd: Spread = 0.8
     item_sd: Spread = 0.4
     method: Literal["bayes", "balanced", "paper"] | None = None  # by default the study's
-    listeners: Annotated[int, Meta(ge=1, le=MAX_LISTENERS)] = 30
+    listeners: Annotated[int, Meta(ge=1, le=MAX_LISTENERS)] = 40
     trials: Annotated[int, Meta(ge=1, le=MAX_TRIALS)] = 64
     chance: Annotated[float, Meta(ge=0.5, le=0.99)] = 0.8
     studies: Annotated[int, Meta(ge=10, le=MAX_STUDIES)] = 300
