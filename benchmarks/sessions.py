@@ -91,7 +91,9 @@ def timing(folder: Path, trials: int, factors: int) -> None:
     print(f"dropouts: {sum(a.dropouts for a in answers)} logged, {len(edges) // 2 - len(sent)} in the recording")
     if exact == len(sent):
         error = (onsets - edges[::2] / RATE) * 1000  # the two clocks' origins differ by an unknown constant
-        print(f"onset jitter: SD {error.std(ddof=1):.3f} ms, largest {np.abs(error - error.mean()).max():.3f} ms")
+        line = np.polynomial.Polynomial.fit(onsets, error, 1)
+        for name, rest in (("onset jitter", error - error.mean()), ("without the clocks' drift", error - line(onsets))):
+            print(f"{name}: SD {rest.std(ddof=1):.2f} ms, largest {np.abs(rest).max():.2f} ms")
 
 
 def kills(folder: Path, count: int) -> None:
@@ -100,13 +102,13 @@ def kills(folder: Path, count: int) -> None:
     lost: set[str] = set()
     mid_write = 0
     for _ in range(count):
-        command = [sys.executable, "-m", "benchmarks.sessions", "victim", "--project", str(path)]
+        command = [sys.executable, "-Xfaulthandler", "-m", "benchmarks.sessions", "victim", "--project", str(path)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
             assert app.stdout
             first = app.stdout.readline()  # the first answer accepted shows that the session has resumed
             time.sleep(random.uniform(0, 0.5))
             if not first or app.poll() is not None:
-                raise RuntimeError("the app stopped by itself")
+                raise RuntimeError(f"the app stopped by itself, with status {app.wait()}")
             app.kill()
             accepted.update([first.strip(), *app.stdout.read().splitlines()])
         mid_write += (path / "data.sqlite-journal").exists()

@@ -40,6 +40,7 @@ class Session(msgspec.Struct, frozen=True, kw_only=True):
     ended: str = ""  # what stopped it, in words; empty while it can be resumed
     excluded: str = ""  # the reason; empty if it is not excluded
     exclusion_revision: int = 0  # counts changes to `excluded`, so that a merge needs no clock
+    correction_revision: int = 0  # the same for `participant` and `fields`
 
     @property
     def counts(self) -> bool:

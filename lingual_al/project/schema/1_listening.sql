@@ -15,7 +15,8 @@ CREATE TABLE sessions (
     app_version TEXT NOT NULL,
     ended TEXT NOT NULL,
     excluded TEXT NOT NULL,
-    exclusion_revision INTEGER NOT NULL
+    exclusion_revision INTEGER NOT NULL,
+    correction_revision INTEGER NOT NULL
 );
 
 -- Apart from the sessions because it is large, and listing them does not need it.
