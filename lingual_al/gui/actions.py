@@ -21,6 +21,7 @@ class Action:
     checked: Callable[[], bool] | None = None
     enabled: Callable[[], bool] | None = None
     scope: QWidget | None = None
+    apart: bool = False  # a line above it in the menu
 
 
 class Menus:
@@ -41,12 +42,16 @@ class Menus:
         self._made = [(action, self._item(action)) for action in table]
 
     def _menu(self, name: str) -> QMenu:
-        menu = self._bar.addMenu(name)
+        taken = {item.text().partition("&")[2][:1].lower() for item in self._bar.actions()}
+        at = next((at for at, letter in enumerate(name.lower()) if letter not in taken), 0)
+        menu = self._bar.addMenu(f"{name[:at]}&{name[at:]}")  # Alt and that letter open it
         menu.aboutToShow.connect(lambda: self._update(opening=True))
         menu.aboutToHide.connect(lambda: self._update(opening=False))
         return menu
 
     def _item(self, action: Action) -> QAction:
+        if action.apart:
+            self._menus[action.menu].addSeparator()
         made = self._menus[action.menu].addAction(literal(action.text))
         made.setShortcuts([QKeySequence(key) for key in action.keys])
         made.setCheckable(action.checked is not None)

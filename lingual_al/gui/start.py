@@ -4,17 +4,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from lingual_al.gui.widgets import TableView, button, choose_folder, column, holder, label, row
 from lingual_al.workflows import recent
 from lingual_al.workflows.samples import SAMPLES, default_parent, unused_path
 
+_KINDS_OF_WORK = {
+    "A listening study, with sounds that I have": "setup",
+    "A listening study, with stimuli still to make": "maker",
+    "Marking anticipation nuclei in recordings": "prosody",
+}
+
 
 class StartScreen(QWidget):
     def __init__(
         self,
-        create: Callable[[Path, str | None], None],
+        create: Callable[[Path, str | None, str], None],
         choose: Callable[[], None],
         choose_pack: Callable[[], None],
         open_project: Callable[[Path], None],
@@ -60,11 +66,11 @@ class StartScreen(QWidget):
         self._none_yet.setVisible(not self._paths)
 
     def ask_new(self, sample: str | None = None) -> None:
-        NewProjectDialog(self.window(), sample, lambda path: self._create(path, sample)).open()
+        NewProjectDialog(self.window(), sample, lambda path, page: self._create(path, sample, page)).open()
 
 
 class NewProjectDialog(QDialog):
-    def __init__(self, parent: QWidget, sample: str | None, create: Callable[[Path], None]) -> None:
+    def __init__(self, parent: QWidget, sample: str | None, create: Callable[[Path, str], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Copy the synthetic sample" if sample else "New project")
         self.name = QLineEdit(unused_path(default_parent(), sample or "My project").name)
@@ -77,11 +83,19 @@ class NewProjectDialog(QDialog):
         form = QFormLayout()
         form.addRow("Name", self.name)
         form.addRow("In the folder", row(self.folder, button("Choose…", self._choose)))
+        self.work = QComboBox(self)
+        for text, page in _KINDS_OF_WORK.items():
+            self.work.addItem(text, page)
+        form.addRow("Start with", self.work)
+        form.setRowVisible(self.work, sample is None)
         hint = label("A project is one folder, which you can move or zip. Your work is stored as you go.", "hint")
         self.setLayout(column(form, hint, row(None, button("Cancel", self.reject), make)))
         self.setMinimumWidth(560)
-        self.accepted.connect(lambda: create(Path(self.folder.text().strip()).expanduser() / self.name.text().strip()))
+        self.accepted.connect(lambda: create(self._path(), "" if sample else self.work.currentData()))
         self.finished.connect(self.deleteLater)
+
+    def _path(self) -> Path:
+        return Path(self.folder.text().strip()).expanduser() / self.name.text().strip()
 
     def _choose(self) -> None:
         if folder := choose_folder(self, "Where to keep the project"):

@@ -166,7 +166,7 @@ class TaskBar(QWidget):
         self._bar.setAccessibleName("Progress")
         self.cancel = button("Cancel", tasks.cancel_shown)
         self.cancel.setStyleSheet("padding: 0 10px")
-        layout = row(self._text, self._bar, self.cancel)
+        layout = row(None, self._text, self._bar, self.cancel)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         tasks.changed.connect(self._update)

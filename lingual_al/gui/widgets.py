@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 _ROOT = QModelIndex()
+_MESSAGE_LINES = 12
 
 
 def label(
@@ -156,7 +157,10 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
 
 
 def tell(parent: QWidget, text: str, *, problem: bool = False) -> None:
-    """Show a message, and return at once."""
+    """Show a message, cut to a dozen lines, and return at once."""
+    lines = text.splitlines()
+    if len(lines) > _MESSAGE_LINES + 1:
+        text = "\n".join([*lines[:_MESSAGE_LINES], f"And {len(lines) - _MESSAGE_LINES} more."])
     _box(parent, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information, text).open()
 
 

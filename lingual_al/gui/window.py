@@ -82,8 +82,8 @@ class MainWindow(QMainWindow):
 
         self.tasks.start("", lambda _: _import_workflows(), import_pages)
 
-    def new_project(self, path: Path, sample: str | None = None) -> None:
-        self._load("Making the project", path, lambda runner: _projects().create(path, sample, runner))
+    def new_project(self, path: Path, sample: str | None = None, page: str = "") -> None:
+        self._load("Making the project", path, lambda runner: _projects().create(path, sample, runner), page)
 
     def choose_project(self) -> None:
         if path := choose_folder(self, "Open a project folder"):
@@ -175,7 +175,13 @@ class MainWindow(QMainWindow):
 
             table += [
                 *project_actions(workspace, self.restore),
-                Action("File", "Close project", lambda: self.close_project() if workspace.free() else None, ["Ctrl+W"]),
+                Action(
+                    "File",
+                    "Close project",
+                    lambda: self.close_project() if workspace.free() else None,
+                    ["Ctrl+W"],
+                    apart=True,
+                ),
                 *workspace.action_table(),
             ]
         else:
