@@ -34,7 +34,7 @@ _NUMBER = re.compile(r"[+\-−]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMULA = re.compile(r"'*[=+\-@].", re.DOTALL)
 
-_Grid = list[list[str]]
+_Grid = Sequence[Sequence[str]]
 
 
 def column_name(typed: str) -> str:
@@ -47,7 +47,7 @@ class Row(Mapping[str, str]):
 
     __slots__ = ("_cells", "_table", "line")
 
-    def __init__(self, table: "Table", line: int, cells: list[str]) -> None:
+    def __init__(self, table: "Table", line: int, cells: tuple[str, ...]) -> None:
         self._table = table
         self._cells = cells
         self.line = line  # the row's number as a spreadsheet shows it
@@ -184,12 +184,13 @@ def _read_text(path: Path, wanted: list[str]) -> tuple[_Grid, str]:
         return [next(csv.reader([line[:50_000]], delimiter=delimiter)) for line in lines[:_HEADER_WITHIN]]
 
     delimiter = max(_DELIMITERS, key=lambda delimiter: _find_header(top(delimiter), wanted)[0])
-    grid: _Grid = []
+    # Tuples, here and in Row, because the garbage collector would visit lists again and again as the table grows.
+    grid: list[tuple[str, ...]] = []
     try:
         # The added blank line comes back as an empty row, unless an open quotation mark has swallowed it.
-        grid.extend(csv.reader([*lines, "\n"], delimiter=delimiter, skipinitialspace=True))
+        grid.extend(map(tuple, csv.reader([*lines, "\n"], delimiter=delimiter, skipinitialspace=True)))
     except csv.Error:
-        grid.append(["a cell too long for the csv module"])
+        grid.append(("a cell too long for the csv module",))
     if grid[-1]:
         raise _error(path, len(grid), "a cell never ends. Look for a quotation mark that is not closed.")
     return grid, delimiter
@@ -208,7 +209,7 @@ def _pick_sheet(path: Path, wanted: list[str]) -> _Grid:
 def _find_header(grid: _Grid, wanted: list[str]) -> tuple[tuple[int, int, int], int]:
     """The rank and index of the first row that looks most like the header."""
 
-    def rank(row: list[str]) -> tuple[int, int, int]:
+    def rank(row: Sequence[str]) -> tuple[int, int, int]:
         names = {column_name(_cleaned(cell)) for cell in row} - {""}
         return len(names.intersection(wanted)), len(names & _KNOWN_COLUMNS), len(names)
 
@@ -249,7 +250,7 @@ def _build(path: Path, grid: _Grid, wanted: list[str]) -> Table:
             cells = [cells[index] for index in named]
         for index in labels:
             cells[index] = cells[index].replace("\xa0", " ")
-        table.rows.append(Row(table, line, cells))
+        table.rows.append(Row(table, line, tuple(cells)))
     return table
 
 
@@ -267,5 +268,5 @@ def _settle_decimals(table: Table, delimiter: str) -> None:
         table.doubtful[name] = {v for v in values if _MAYBE_THOUSANDS.fullmatch(v) and v[-4] == grouping}
         if values == cells[name] and not table.doubtful[name] and (has_commas or any("−" in v for v in values)):
             at = table.positions[name]
-            for row in grid:
-                row[at] = _with_point(row[at])
+            for row in table.rows:
+                row._cells = (*row._cells[:at], _with_point(row._cells[at]), *row._cells[at + 1 :])
