@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import msgspec
+from msgspec.structs import replace
+
 from lingual_al.audio.reading import content_hash
 from lingual_al.errors import UserError
 from lingual_al.project import heard, sessions
@@ -15,7 +18,7 @@ _PEOPLE = ("person", "imported")
 @dataclass(frozen=True)
 class MergedSessions:
     added: int
-    updated: int  # continued, finished, excluded or included again in the other copy
+    updated: int  # continued, finished, corrected, excluded or included again in the other copy
     erasures: int  # new here; if there are any, call participants.erase once the merge is committed
 
 
@@ -27,7 +30,13 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     theirs = [session for session in sessions.read_sessions(other) if session.id not in erased]
     new = [session for session in theirs if session.id not in ours]
 
-    clashes = _id_clashes(list(ours.values()), theirs, our_erased, their_erased)
+    united = {session.id: _united(ours[session.id], session) for session in theirs if session.id in ours}
+    clashes = _id_clashes(list((ours | united).values()), new, set(erased.values()))
+    clashes += [
+        f"{there.participant} was corrected differently in the two copies (correct one, so that they agree)"
+        for there in theirs
+        if there.id in ours and _corrected_apart(ours[there.id], there)
+    ]
     arriving: dict[str, list[Answer]] = {}
     for session in theirs:
         here, there = (sessions.read_answers(copy, [session.id])[session.id] for copy in (project, other))
@@ -47,10 +56,12 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
         for session in theirs:
             if session.id not in ours:
                 sessions.insert_session(db, session, sessions.read_plan(other, session.id))
-            elif (state := _united(ours[session.id], session)) != _state(ours[session.id]) or arriving[session.id]:
+            elif (both := united[session.id]) != ours[session.id] or arriving[session.id]:
                 db.execute(
-                    "UPDATE sessions SET ended = ?, exclusion_revision = ?, excluded = ? WHERE id = ?",
-                    (*state, session.id),
+                    "UPDATE sessions SET ended = :ended, excluded = :excluded, participant = :participant,"
+                    " fields = :fields, exclusion_revision = :exclusion_revision,"
+                    " correction_revision = :correction_revision WHERE id = :id",
+                    msgspec.structs.asdict(both) | {"fields": msgspec.json.encode(both.fields).decode()},
                 )
                 updated += 1
             sessions.insert_answers(db, arriving[session.id])
@@ -59,35 +70,39 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     return MergedSessions(len(new), updated, len(erased) - len(our_erased))
 
 
-def _state(session: Session) -> tuple[str, int, str]:
-    return session.ended, session.exclusion_revision, session.excluded
+def _united(ours: Session, theirs: Session) -> Session:
+    """What was changed more often stands, and in a tie an exclusion beats an inclusion."""
+    revision, excluded = max((session.exclusion_revision, session.excluded) for session in (ours, theirs))
+    corrected = theirs if theirs.correction_revision > ours.correction_revision else ours
+    return replace(
+        ours,
+        ended=ours.ended or theirs.ended,
+        excluded=excluded,
+        exclusion_revision=revision,
+        participant=corrected.participant,
+        fields=corrected.fields,
+        correction_revision=corrected.correction_revision,
+    )
 
 
-def _united(ours: Session, theirs: Session) -> tuple[str, int, str]:
-    """The exclusion that was changed more often stands, and in a tie an exclusion beats an inclusion."""
-    return ours.ended or theirs.ended, *max(_state(ours)[1:], _state(theirs)[1:])
+def _corrected_apart(ours: Session, theirs: Session) -> bool:
+    differ = (ours.participant, ours.fields) != (theirs.participant, theirs.fields)
+    return differ and ours.correction_revision == theirs.correction_revision > 0
 
 
-def _id_clashes(
-    ours: list[Session], theirs: list[Session], our_erased: dict[str, str], their_erased: dict[str, str]
-) -> list[str]:
-    shared = {session.id for session in ours} & {session.id for session in theirs}
-    used = {participant_key(session.participant) for session in ours if session.kind in _PEOPLE}
-    clashes = [
-        f"both copies have a different session for the id {session.participant} (change one id under Participants)"
-        for session in theirs
-        if session.kind in _PEOPLE and session.id not in shared and participant_key(session.participant) in used
-    ]
-    # Either the same person in a second session, who must not come back, or someone else, who must not be lost.
-    for group, erased, where in ((theirs, our_erased, "that copy"), (ours, their_erased, "this project")):
-        digests = set(erased.values())
-        clashes += [
-            f"{session.participant} has withdrawn, but {where} has another session with that id (erase or rename it)"
-            for session in group
-            if session.kind in _PEOPLE
-            and session.id not in shared
-            and participant_digest(session.participant) in digests
-        ]
+def _id_clashes(here: list[Session], new: list[Session], withdrawn: set[str]) -> list[str]:
+    """Among the sessions that the project would hold after the merge."""
+    clashes, used = [], set()
+    for group, where in ((here, "this project"), (new, "that copy")):
+        for name in (session.participant for session in group if session.kind in _PEOPLE):
+            if participant_key(name) in used:
+                clashes.append(f"both copies have a different session for the id {name} (correct the id in one)")
+            # Either the same person in a second session, who must not come back, or someone else, who must not be lost.
+            if participant_digest(name) in withdrawn:
+                clashes.append(
+                    f"{name} has withdrawn, but {where} has another session with that id (erase or rename it)"
+                )
+            used.add(participant_key(name))
     return clashes
 
 

@@ -12,7 +12,8 @@ from lingual_al.project.folder import Project
 def set_details(project: Project, session: str, participant: str, fields: Mapping[str, str]) -> None:
     with project.transaction() as db:
         db.execute(
-            "UPDATE sessions SET participant = ?, fields = ? WHERE id = ?",
+            "UPDATE sessions SET participant = ?1, fields = ?2, correction_revision = correction_revision + 1"
+            " WHERE id = ?3 AND (participant, fields) != (?1, ?2)",
             (participant, msgspec.json.encode(fields).decode(), session),
         )
 

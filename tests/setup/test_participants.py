@@ -164,3 +164,27 @@ def test_a_booth_takes_the_other_booths_listeners_from_the_project(project, boot
         merge_sessions(project, booth)
     merge_sessions(booths[0], project)
     assert counted(booths[0]) == ["B1-001", "B2-001"]
+
+
+def test_corrections_made_after_a_merge_travel_and_are_never_undone(project, booths):
+    def correct(copy, name, group):
+        participants.correct(copy, sessions.read_session(copy, made.id), name, {"group": group})
+
+    def merged():
+        merge_sessions(project, booths[0])
+        session = sessions.read_session(project, made.id)
+        return session.participant, session.fields["group"]
+
+    made = add_listener(booths[0], "ana", fields={"group": "L1"})
+    add_listener(project, "ben")
+    assert merged() == ("ana", "L1")
+    correct(booths[0], "anna", "L2")
+    assert merged() == ("anna", "L2")
+    correct(project, "anna", "heritage")
+    assert merged() == ("anna", "heritage")
+    correct(booths[0], "anna", "L3")
+    with pytest.raises(UserError, match="anna was corrected differently"):
+        merged()
+    correct(booths[0], "Ben", "heritage")
+    with pytest.raises(UserError, match="different session for the id"):
+        merged()

@@ -1,23 +1,15 @@
 """The participants page: every session, who counts, and the booths."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QItemSelectionModel
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QSpinBox,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QStackedWidget, QWidget
 
-from lingual_al.errors import UserError
 from lingual_al.gui import file_menu
 from lingual_al.gui.actions import Action
+from lingual_al.gui.forms import ask
 from lingual_al.gui.page import Context, Page
 from lingual_al.gui.widgets import (
     TableView,
@@ -118,12 +110,13 @@ class ParticipantsPage(Page):
 
     def _exclude(self) -> None:
         ids, reason = [chosen.session.id for chosen in self._chosen()], QLineEdit()
-        self._ask(
-            "Exclude",
-            "Its answers are kept, but feed neither the results nor later listeners. You can include it again.",
-            [("Reason", reason)],
-            lambda: participants.exclude(self.context.project, ids, reason.text()),
-        )
+
+        def exclude() -> None:
+            participants.exclude(self.context.project, ids, reason.text())
+            self.refresh()
+
+        advice = "Its answers are kept, but feed neither the results nor later listeners. You can include it again."
+        ask(self, "Exclude a session", advice, {"Reason": reason}, exclude, "Exclude")
 
     def _include(self) -> None:
         participants.include(self.context.project, [chosen.session.id for chosen in self._chosen()])
@@ -134,12 +127,13 @@ class ParticipantsPage(Page):
         name, settings = QLineEdit(session.participant), project.settings.listening
         typed = [key for key in settings.participant_fields if key not in settings.between]
         fields = {key: QLineEdit(session.fields.get(key, "")) for key in typed}
-        self._ask(
-            "Correct",
-            "The answers stay as they are.",
-            [("Participant", name), *fields.items()],
-            lambda: participants.correct(project, session, name.text(), _typed(fields)),
-        )
+
+        def correct() -> None:
+            participants.correct(project, session, name.text(), {key: box.text() for key, box in fields.items()})
+            self.refresh()
+
+        titled = {"Participant id": name} | {key.capitalize(): box for key, box in fields.items()}
+        ask(self, "Correct a session", "The answers stay as they are.", titled, correct, "Correct")
 
     def _erase(self) -> None:
         project = self.context.project
@@ -170,35 +164,4 @@ class ParticipantsPage(Page):
                 self.context.tasks.start("Making booth copies", work, made)
 
         hint = "Each copy has its own participant ids (B1-001, B2-001, …) and its own share of the counterbalancing."
-        self._ask("Make copies", hint, [("Booths", count)], make)
-
-    def _ask(self, verb: str, hint: str, fields: Sequence[tuple[str, QWidget]], then: Callable[[], object]) -> None:
-        """A small form that stays open, with the cause, if `then` is refused."""
-        dialog, form, problem = QDialog(self), QFormLayout(), label(role="warning")
-        dialog.setWindowTitle(verb)
-        for title, widget in fields:
-            widget.setAccessibleName(title)
-            form.addRow(label(title, wrap=False), widget)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-
-        def submit() -> None:
-            try:
-                then()
-            except UserError as error:
-                problem.setText(str(error))
-                return
-            dialog.accept()
-            self.refresh()
-
-        buttons.accepted.connect(submit)
-        buttons.rejected.connect(dialog.reject)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.setLayout(column(label(hint), form, problem, buttons))
-        dialog.setMinimumWidth(440)
-        dialog.open()
-        fields[0][1].setFocus()
-
-
-def _typed(fields: Mapping[str, QLineEdit]) -> dict[str, str]:
-    return {name: box.text() for name, box in fields.items()}
+        ask(self, "Make booth copies", hint, {"Booths": count}, make, "Choose a folder…")
