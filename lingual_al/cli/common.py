@@ -18,7 +18,10 @@ factors_option = click.option(
     default="",
     metavar="A,B",
     callback=lambda _, __, names: [name.strip() for name in names.split(",") if name.strip()],
-    help="The factors of the responses.  [default: every other column]",
+    help="The columns of a table that are factors.  [default: all that look like one]",
+)
+response_option = click.option(
+    "--response", default="", metavar="LABEL", help="The response to model in a table.  [default: 1, true, yes or RQ]"
 )
 _QUIET_S = 2.0
 

@@ -3,7 +3,7 @@ from typing import Literal
 
 import click
 
-from lingual_al.cli.common import PATH, factors_option, runner
+from lingual_al.cli.common import PATH, factors_option, response_option, runner
 from lingual_al.errors import UserError
 from lingual_al.project.stimuli import name_some
 from lingual_al.workflows import projects
@@ -21,6 +21,7 @@ from lingual_al.workflows.exchange.importing import import_files
     help="What sounds without a table are. Stimuli take their factors from their file names.",
 )
 @factors_option
+@response_option
 @click.option("--tier", default="", metavar="NAME", help="Make marks of this tier of the annotation files.")
 @click.option(
     "--rater", default="", metavar="NAME", help="Whose marks these are.  [default: the tier's or table's name]"
@@ -30,6 +31,7 @@ def command(
     files: tuple[Path, ...],
     sounds: Literal["recordings", "stimuli"],
     factors: list[str],
+    response: str,
     tier: str,
     rater: str,
 ) -> None:
@@ -38,7 +40,9 @@ def command(
     An annotation file goes with the recording of the same name.
     """
     with projects.editing(project) as opened:
-        outcome = import_files(opened, files, runner(), sounds=sounds, factors=factors, tier=tier, rater=rater)
+        outcome = import_files(
+            opened, files, runner(), sounds=sounds, factors=factors, response=response, tier=tier, rater=rater
+        )
     for line in outcome.done:
         click.echo(line)
     if outcome.problems:

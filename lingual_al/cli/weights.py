@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from lingual_al.cli.common import PATH, factors_option, json_option, print_json, print_table, runner
+from lingual_al.cli.common import PATH, factors_option, json_option, print_json, print_table, response_option, runner
 from lingual_al.cues.results import LABELS
 from lingual_al.errors import UserError
 from lingual_al.project.folder import Project, names_project
@@ -15,14 +15,14 @@ from lingual_al.workflows.listening.results.charts import weights_table
 @click.command("weights")
 @click.argument("source", type=PATH, metavar="PROJECT|RESPONSES.csv")
 @factors_option
-@click.option("--response", metavar="LABEL", help="The response to model in a table.  [default: 1, true, yes or RQ]")
+@response_option
 @click.option(
     "--lapses/--no-lapses", default=None, help="Allow for blind guesses.  [default: on, or as the project has it]"
 )
 @click.option("--listeners", is_flag=True, help="Print each listener's weights too.")
 @json_option
 def command(
-    source: Path, factors: list[str], response: str | None, lapses: bool | None, listeners: bool, as_json: bool
+    source: Path, factors: list[str], response: str, lapses: bool | None, listeners: bool, as_json: bool
 ) -> None:
     """Estimate cue weights, in log-odds with 95% intervals, for the population and each group.
 

@@ -1,6 +1,6 @@
 """What the File menu does with an open project. Pages offer the same through their buttons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
 
 from lingual_al.gui.actions import Action
 from lingual_al.gui.page import Context
+from lingual_al.gui.response_form import ask_about_responses
 from lingual_al.gui.restore import RestoreDialog
 from lingual_al.gui.widgets import button, choose_files, choose_folder, choose_new_file, column, label, row, tell
 from lingual_al.gui.workspace import Workspace
 from lingual_al.workflows import projects
 from lingual_al.workflows.exchange import exporting, importing, merging
+from lingual_al.workflows.listening.responses import Choices
 
 _LINES_IN_A_MESSAGE = 12
 
@@ -39,11 +41,21 @@ def import_files(context: Context, parent: QWidget) -> None:
         )
         tell(parent, "\n".join(lines[:_LINES_IN_A_MESSAGE] + more), problem=bool(outcome.problems))
 
+    def add(factors: Sequence[str] = (), response: str = "") -> None:
+        work = partial(importing.import_files, context.project, paths, factors=factors, response=response)
+        context.tasks.start("Importing", work, show)
+
+    def ask_first(choices: Choices | None) -> None:
+        if choices:
+            ask_about_responses(parent.window(), choices, add)
+        else:
+            add()
+
     patterns = " ".join(f"*{suffix}" for suffix in (*importing.IMPORTABLE, ".TextGrid"))
     if paths := choose_files(
         parent, "Import recordings, tables or annotations", f"Sounds, tables and annotations ({patterns})"
     ):
-        context.tasks.start("Importing", partial(importing.import_files, context.project, paths), show)
+        context.tasks.start("Importing", lambda _: importing.response_choices(context.project, paths), ask_first)
 
 
 def merge_copies(context: Context, parent: QWidget) -> None:

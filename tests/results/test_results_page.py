@@ -2,7 +2,8 @@ from itertools import product
 
 from driving import answer_file_dialogs, messages, press, settle
 from PySide6.QtCore import Qt
-from studies import read_csv, synthetic_rows, write_csv
+from PySide6.QtWidgets import QComboBox, QDialog, QListWidget
+from studies import HEADER, read_csv, synthetic_rows, write_csv
 
 from lingual_al.figures.chart import Axis, Chart, Line
 from lingual_al.gui.charts import ChartView
@@ -15,6 +16,8 @@ def test_from_an_empty_page_to_figures_and_tables(project, open_window, qtbot, m
     page = window.page
     answer_file_dialogs(monkeypatch, write_csv(tmp_path / "answers.csv", synthetic_rows(6)))
     press(page, "Import responses…")
+    settle(qtbot, window)
+    press(window, "Import")
     settle(qtbot, window)
     assert "added 6 participants" in messages(window)[0]
     press(window, "OK")
@@ -42,6 +45,25 @@ def test_from_an_empty_page_to_figures_and_tables(project, open_window, qtbot, m
     press(window, "Choose a folder…")
     settle(qtbot, window)
     assert len(read_csv(tmp_path / "out/responses.csv")) == 288
+
+
+def test_factors_and_the_modelled_response_are_chosen_in_the_window(project, open_window, qtbot, monkeypatch, tmp_path):
+    project.close()
+    window = open_window(project.path, "weights")
+    rows = [[*row, age] for age, row in enumerate(synthetic_rows(2, labels=("pa", "ba")))]
+    answer_file_dialogs(monkeypatch, write_csv(tmp_path / "answers.csv", rows, [*HEADER, "age"]))
+    press(window.page, "Import responses…")
+    settle(qtbot, window)
+    dialog = window.findChild(QDialog)
+    columns = dialog.findChild(QListWidget)
+    columns.setCurrentRow(2)
+    qtbot.keyClick(columns, Qt.Key.Key_Space)
+    qtbot.keyClicks(dialog.findChild(QComboBox), "ba")
+    press(dialog, "Import")
+    settle(qtbot, window)
+    assert "with the factors accent, voice. Columns not used: duration, age." in messages(window)[0]
+    assert window.page.panel.readout.labels == ("ba", "pa")
+    assert window.page.panel.readout.summary.weights[0].estimate < -1
 
 
 def test_six_factors_are_laid_out_in_panels(project, open_window, tmp_path):

@@ -6,15 +6,21 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 from studies import HEADER, read_csv, synthetic_rows, write_csv
+from study_files import fill
 
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
+from lingual_al.project.sessions import Answer, Plan, Session
 from lingual_al.workflows.exchange.exporting import export, write_report
 from lingual_al.workflows.exchange.merging import merge
 from lingual_al.workflows.listening import participants
+from lingual_al.workflows.listening.plan_inputs import project_inputs, with_pilot
 from lingual_al.workflows.listening.responses import import_responses
+from lingual_al.workflows.listening.results.readout import Follower, load_results
+from lingual_al.workflows.listening.study import load_study
+from lingual_al.workflows.listening.study_settings import rename_label, set_reference, swap_labels
 
 LABELS = ("=1+1", "<b>é $x$")
 
@@ -78,3 +84,26 @@ def test_one_clashing_copy_stops_the_whole_merge(project, tmp_path):
         "booth 1: 1 new",
         "booth 1: 0 new",
     ]
+
+
+def test_sessions_keep_their_meaning_when_labels_are_renamed_and_swapped(project, tmp_path):
+    fill(project)
+    settings, design = project.settings.listening, load_study(project).design
+    pilot = Session(participant="pilot", kind="pilot", labels=settings.labels)
+    trials = [Answer(pilot.id, n + 1, design.conditions[n % 4], "RQ", item="lemon") for n in range(40)]
+    sessions.add_imported(project, [pilot], Plan(design.to_dict(), settings), trials)
+    rename_label(project, 0, "yes")
+    swap_labels(project)
+    write_csv(tmp_path / "never.csv", [["early", 0], ["late", 0]], ["accent", "probability"])
+    set_reference(project, tmp_path / "never.csv")
+
+    assert float(re.search(r"(\S+) to the reference", Follower(project, pilot.id).read_out().headline)[1]) < 0.3
+    assert with_pilot(project_inputs(project), project, Runner()).scenario.probability.max() < 0.3
+    export(project, tmp_path / "out", "csv", Runner())
+    assert {row["outcome"] for row in read_csv(tmp_path / "out/other_trials.csv")} == {"0"}
+
+
+def test_a_label_changed_by_hand_is_never_guessed(awkward):
+    awkward.save_settings(replace(awkward.settings, listening=replace(awkward.settings.listening, labels=("a", "b"))))
+    with pytest.raises(UserError, match="Put the old label back"):
+        load_results(awkward, Runner())

@@ -76,6 +76,16 @@ def test_a_table_brings_roles_texts_and_levels_as_typed(project, tmp_path):
     assert (catch.role, catch.expected) == ("catch", "ISQ")
 
 
+def test_columns_that_are_no_factors_are_left_out_and_named(project, tmp_path):
+    write_sounds(tmp_path, "ab")
+    rows = [f"{'ab'[n % 2]}.wav,{n},w{n // 2},{n % 2},ok,{'redo' * (n == 3)},{n % 3}" for n in range(42)]
+    (tmp_path / "t.csv").write_text("\n".join(["file,id,item,step,Notes,todo,list", *rows]), encoding="utf-8")
+    assert "Columns not used: id, notes, todo." in import_table(project, tmp_path / "t.csv", Runner())
+    assert list(read_stimuli(project.path)[0].levels) == ["step", "list"]
+    import_table(project, tmp_path / "t.csv", Runner(), ["Step"])
+    assert list(read_stimuli(project.path)[0].levels) == ["step"]
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [("b.wav,2,", "there is no file b.wav"), ("a.wav,,", "step is empty"), ("a.wav,2,fill", "the role “fill”")],
@@ -215,9 +225,7 @@ def test_labels_with_answers_can_be_swapped_but_not_renamed(project):
         rename_label(project, 0, "no")
     swap_labels(project)
     settings = project.settings.listening
-    assert (settings.outcome("yes"), settings.button("yes")) == (False, "rhétorique")
-    with pytest.raises(UserError, match="Put the old label back"):
-        settings.outcome("RQ")
+    assert (settings.modelled_in(("yes", "ISQ")), settings.button("yes")) == ("ISQ", "rhétorique")
 
 
 def test_a_new_level_finds_its_place_in_the_chosen_order(project):

@@ -131,11 +131,6 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
         """What the participant reads on a label's button."""
         return self.buttons.get(label) or label
 
-    def outcome(self, label: str) -> bool:
-        """Whether a stored answer is the modelled response. A label this study does not know is never guessed."""
-        if label not in self.labels:
-            raise UserError(
-                f"project.toml: some answers are “{label}”, but the labels are now {' and '.join(self.labels)}. "
-                "Put the old label back, and change the text of its button instead."
-            )
-        return label == self.labels[0]
+    def modelled_in(self, labels: tuple[str, str]) -> str:
+        """Which of a session's own labels is the modelled response, though they were renamed or swapped since."""
+        return labels[labels[0] == self.labels[1] or labels[1] == self.labels[0]]

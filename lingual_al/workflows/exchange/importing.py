@@ -1,6 +1,7 @@
 """Adding files of any kind to a project, each by what it is."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -15,7 +16,7 @@ from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.exchange.annotations import ANNOTATION_SUFFIXES, import_annotations, map_tiers, tiers_named
 from lingual_al.workflows.exchange.annotations_table import import_segments
 from lingual_al.workflows.listening import stimuli
-from lingual_al.workflows.listening.responses import import_responses
+from lingual_al.workflows.listening.responses import Choices, choices_in, import_responses
 
 IMPORTABLE = (*SUFFIXES, *TABLE_SUFFIXES, *ANNOTATION_SUFFIXES)
 
@@ -39,6 +40,7 @@ def import_files(
     *,
     sounds: Literal["recordings", "stimuli"] = "recordings",
     factors: Sequence[str] = (),
+    response: str = "",
     tier: str = "",
     rater: str = "",
 ) -> Outcome:
@@ -69,7 +71,7 @@ def import_files(
         except UserError as problem:
             outcome.problems.append(str(problem))
     for table in kinds["stimuli"]:
-        outcome.attempt(stimuli.import_table, project, table, runner)
+        outcome.attempt(stimuli.import_table, project, table, runner, factors)
     if audio and kinds["stimuli"]:
         listed = {Path(stimulus.file).name for stimulus in read_stimuli(project.path)}
         unlisted = [file for file in sound_files(audio) if file.name not in listed]
@@ -81,7 +83,7 @@ def import_files(
     elif audio:
         outcome.attempt(_add_recordings, project, audio, runner, outcome)
     for table in kinds["responses"]:
-        outcome.attempt(import_responses, project, table, factors)
+        outcome.attempt(import_responses, project, table, factors, response)
     for table in kinds["segments"]:
         outcome.attempt(
             lambda path: f"{path.name}: added {import_segments(project, path, runner, rater)} marks.", table
@@ -89,6 +91,16 @@ def import_files(
     if annotations:
         outcome.attempt(_add_tiers, project, annotations, tier, rater, runner, outcome)
     return outcome
+
+
+def response_choices(project: Project, paths: Sequence[Path]) -> Choices | None:
+    """What to ask about the first response table among the files. The answers hold for all of them."""
+    for path in paths:
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            with suppress(UserError):  # the import itself names it
+                if choices := choices_in(project, read_table(path)):
+                    return choices
+    return None
 
 
 def _kind_of(path: Path) -> str:

@@ -17,8 +17,8 @@ from lingual_al.formats.tables import Row, Table, column_name, read_table
 from lingual_al.project import heard, sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.sessions import Answer, Plan, Session, participant_digest, participant_key
-from lingual_al.project.stimuli import Stimulus, name_some, read_stimuli
-from lingual_al.workflows.listening.study import design_of
+from lingual_al.project.stimuli import Stimulus, factors_of, name_some, read_stimuli
+from lingual_al.workflows.listening.study import design_of, save_listening
 
 # Our own export's columns, around the factors'. A factor with one of these names is written with FACTOR_PREFIX.
 LEADING_COLUMNS = ("participant", "group", "trial", "item")
@@ -28,8 +28,9 @@ TRAILING_COLUMNS = (
 )
 FACTOR_PREFIX, FIELD_PREFIX = "factor_", "field_"
 
+_NEVER_FACTORS = ("participant", "response", "item", "group")
 _BOOKKEEPING = re.compile(
-    r"participant|group|item|response|outcome|trial(_?(n|no|nr|number|index))?|file(_?name)?|stimulus|sound|session"
+    r"notes|comments?|remarks?|outcome|trial(_?(n|no|nr|number|index))?|file(_?name)?|stimulus|sound|session"
     r"|date|timestamp|(rt|reaction_time|response_time)(_.*)?"
 )
 _TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "vrai", "oui", "wahr", "ja"], True)
@@ -48,15 +49,45 @@ class Responses:
     unused: list[str]  # columns that play no part
 
 
-def read_responses(path: Path, factors: Sequence[str] = (), modelled: Sequence[str] = ("RQ", "ISQ")) -> Responses:
-    """One session a participant. `modelled` names the response to model, where the table's are not 1 and 0."""
+@dataclass(frozen=True)
+class Choices:
+    """What the researcher can decide about a response table."""
+
+    columns: dict[str, list[str]]  # those that could be factors, with their values
+    factors: list[str]  # as proposed
+    responses: list[str]  # to choose the modelled one from; none if the project's labels settle it
+
+
+def choices_in(project: Project, table: Table) -> Choices | None:
+    """None for the app's own export, which leaves nothing open."""
+    if _is_ours(table) or not {"participant", "response"} <= set(table.columns):
+        return None
+    columns = {name: sorted({row[name] for row in table.rows} - {""}) for name in table.columns}
+    labels = {label.casefold() for label in project.settings.listening.labels}
+    given = {typed.casefold(): typed for typed in columns["response"] if typed.casefold() not in _NO_ANSWER}
+    settled = given.keys() <= labels or given.keys() <= _TRUTHS.keys() or len(given) > 2
+    proposed = _proposed(table, factors_of(_tests(project)))
+    return Choices(
+        {name: values for name, values in columns.items() if name not in _NEVER_FACTORS},
+        [name for name in proposed if len(columns[name]) <= _MOST_LEVELS_UNASKED],
+        [] if settled else list(given.values()),
+    )
+
+
+def read_responses(
+    path: Path, factors: Sequence[str] = (), modelled: Sequence[str] = ("RQ", "ISQ"), known: Sequence[str] = ()
+) -> Responses:
+    """One session a participant. `modelled` names the response to model, where the table's are not 1 and 0.
+
+    Without `factors`, they are the `known` ones if the table has them all, and else its other columns.
+    """
     factors = [column_name(name) for name in factors]
     table = read_table(path, ["participant", "response", *factors])
-    ours = {"session_kind", "counted", "outcome"} <= set(table.columns)
+    ours = _is_ours(table)
     rows = [row for row in table.rows if not ours or _TRUTHS.get(row["counted"].casefold())]
     if not rows:
         raise UserError(f"{path}: none of its trials count. It holds only practice, pilots or excluded sessions.")
-    columns = list(dict.fromkeys(factors)) or _factor_columns(table, ours)
+    columns = list(dict.fromkeys(factors)) or _factor_columns(table, known)
     names = [name.removeprefix(FACTOR_PREFIX) if ours else name for name in columns]
     for column in columns:
         _check_levels(rows, column)
@@ -89,22 +120,26 @@ def read_responses(path: Path, factors: Sequence[str] = (), modelled: Sequence[s
             )
             for trial, (cell, label, item) in enumerate(trials, 1)
         ]
-    used = {*columns, "participant", "response", "item", "group"}
+    used = {*columns, *_NEVER_FACTORS}
     return Responses(labels, found, answers, names, [] if ours else [c for c in table.columns if c not in used])
 
 
-def import_responses(project: Project, path: Path, factors: Sequence[str] = ()) -> str:
-    """Store the table's new participants, all or none. Returns what to tell the user."""
-    settings = project.settings.listening
-    tests = [s for s in read_stimuli(project.path) if s.role == "test"] or heard.answered_stimuli(project)
-    read = read_responses(path, factors, settings.labels)
+def import_responses(project: Project, path: Path, factors: Sequence[str] = (), modelled: str = "") -> str:
+    """Store the table's new participants, all or none. Returns what to tell the user.
+
+    With `modelled`, a project that has no study yet takes the table's responses as its labels, that one first.
+    """
+    settings, tests = project.settings.listening, _tests(project)
+    read = read_responses(path, factors, [modelled] if modelled else settings.labels, factors_of(tests))
+    if modelled and not heard.labels_in_use(project) and not read_stimuli(project.path):
+        settings = replace(settings, labels=read.labels)
     if set(read.labels) != set(settings.labels) and read.labels[0].casefold() not in _TRUTHS:
         raise UserError(
             f"{path}: its responses are {' and '.join(read.labels)}, but the project's labels are "
-            f"{' and '.join(settings.labels)}. Change the labels under Set up."
+            f"{' and '.join(settings.labels)}. Make them the same, or import the table into a new project."
         )
     relabel = dict(zip((*read.labels, None), (*settings.labels, None), strict=True))
-    if read.labels[0] == settings.labels[1]:
+    if set(read.labels) == set(settings.labels):
         relabel = {label: label for label in relabel}
     answers = {id_: [replace(a, label=relabel[a.label]) for a in own] for id_, own in read.answers.items()}
     cells = {(a.item, tuple(a.levels.items())) for own in answers.values() for a in own}
@@ -116,6 +151,8 @@ def import_responses(project: Project, path: Path, factors: Sequence[str] = ()) 
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     new = [replace(session, labels=settings.labels) for session in _not_yet_in(project, path, read.sessions, answers)]
+    if settings != project.settings.listening:
+        save_listening(project, settings)
     sessions.add_imported(project, new, plan, (answer for session in new for answer in answers[session.id]))
     left = len(read.sessions) - len(new)
     return (
@@ -123,6 +160,10 @@ def import_responses(project: Project, path: Path, factors: Sequence[str] = ()) 
         + (f" {left} were here already or have withdrawn." if left else "")
         + (f" Columns not used: {', '.join(read.unused)}." if read.unused else "")
     )
+
+
+def _tests(project: Project) -> list[Stimulus]:
+    return [s for s in read_stimuli(project.path) if s.role == "test"] or heard.answered_stimuli(project)
 
 
 def _not_yet_in(
@@ -148,19 +189,29 @@ def _not_yet_in(
     return new
 
 
-def _factor_columns(table: Table, ours: bool) -> list[str]:
-    if ours:
+def _is_ours(table: Table) -> bool:
+    return {"session_kind", "counted", "outcome"} <= set(table.columns)
+
+
+def _proposed(table: Table, known: Sequence[str]) -> list[str]:
+    if known and set(known) <= set(table.columns):
+        return list(known)
+    return [name for name in table.columns if name not in _NEVER_FACTORS and not _BOOKKEEPING.fullmatch(name)]
+
+
+def _factor_columns(table: Table, known: Sequence[str]) -> list[str]:
+    if _is_ours(table):
         own = (*LEADING_COLUMNS, *TRAILING_COLUMNS)
         columns = [name for name in table.columns if name not in own and not name.startswith(FIELD_PREFIX)]
         return [name for name in columns if any(row[name] for row in table.rows)]
-    columns = [name for name in table.columns if not _BOOKKEEPING.fullmatch(name)]
+    columns = _proposed(table, known)
     if not columns:
         raise UserError(f"{table.path}: the table needs a column for each factor, beside participant and response.")
     for name in columns:
-        if (count := len({row[name] for row in table.rows})) > _MOST_LEVELS_UNASKED:
+        if (count := len({row[name] for row in table.rows})) > _MOST_LEVELS_UNASKED and name not in known:
             raise UserError(
                 f"{table.path}: the column {name} has {count:,} different values, so it may not be a factor. "
-                "Remove it, or name the factors with --factors."
+                "Remove it, or name the factors (in a command, with --factors)."
             )
     return columns
 
@@ -222,6 +273,6 @@ def _which_first(
     if len(wanted) == 2 and "outcome" in table.columns:  # our own export says which response it modelled
         return {typed: first_rows[typed]["outcome"] == "1" for typed in folded}
     raise UserError(
-        f"{table.path}: the responses are {' and '.join(sorted(folded))}, not {' or '.join(wanted).upper()}. "
-        "Say which to model, with --response or as the project's first label, or code them as 1 and 0."
+        f"{table.path}: the responses are {' and '.join(sorted(folded))}, not {' or '.join(wanted)}. "
+        "Code them as 1 and 0, or say which to model (in a command, with --response)."
     )

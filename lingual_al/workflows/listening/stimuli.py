@@ -29,13 +29,15 @@ def import_sounds(project: Project, paths: Sequence[Path], runner: Runner) -> st
     return add_stimuli(project, draft_from_sounds(paths, read_stimuli(project.path)).stimuli(), runner)
 
 
-def import_table(project: Project, table: Path, runner: Runner) -> str:
+def import_table(project: Project, table: Path, runner: Runner, factors: Sequence[str] = ()) -> str:
     """Add the sounds that a stimulus table lists. Returns what to tell the user."""
-    stimuli = draft_from_table(table, complete=True).stimuli()
+    draft = draft_from_table(table, factors, complete=True)
     try:
-        return add_stimuli(project, stimuli, runner)
+        summary = add_stimuli(project, draft.stimuli(), runner)
     except UserError as error:
         raise UserError(f"{table.name}: {error}") from None
+    unused = ", ".join(column.name for column in draft.columns if column.use == "ignore")
+    return f"{summary} Columns not used: {unused}." if unused else summary
 
 
 def add_stimuli(

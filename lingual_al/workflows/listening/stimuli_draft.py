@@ -13,6 +13,8 @@ from lingual_al.project.stimuli import MAX_STIMULI, OWN_COLUMNS, ROLES, Stimulus
 from lingual_al.workflows.listening.stimuli_names import continue_columns, propose_columns
 
 USES = ("factor", "item", "ignore")
+_REMARKS = ("notes", "comment", "comments", "remark", "remarks", "description")
+_MOST_STEPS = 40  # a longer column in which no value comes twice numbers or measures the sounds
 
 
 @dataclass
@@ -91,12 +93,17 @@ def draft_from_sounds(paths: Sequence[Path], known: Sequence[Stimulus] = ()) -> 
     return Draft.of(folder, rows)
 
 
-def draft_from_table(path: Path, *, complete: bool = False) -> Draft:
-    """With `complete`, a row that lacks its sound or a level is refused, instead of being left to the researcher."""
-    table = read_table(path.absolute(), ["file"])
+def draft_from_table(path: Path, factors: Sequence[str] = (), *, complete: bool = False) -> Draft:
+    """Without `factors`, they are proposed. With `complete`, a row that lacks its sound or a level is refused,
+    instead of being left to the researcher."""
+    table = read_table(path.absolute(), ["file", *factors])
     folder = table.path.parent
     stimuli = parse_stimuli(table)
-    draft, factors = Draft.of(folder, stimuli), factors_of([s for s in stimuli if s.role == "test"])
+    draft, tests = Draft.of(folder, stimuli), [stimulus for stimulus in stimuli if stimulus.role == "test"]
+    factors = list(map(column_name, factors)) or _likely_factors(tests)
+    for column in draft.columns:
+        if tests and column.use == "factor" and column.name not in factors:
+            column.use = "ignore"
     for index, (row, stimulus) in enumerate(zip(table.rows, stimuli, strict=True)):
         file = row.path("file")
         if complete and stimulus.role != "unused" and not file.is_file():
@@ -105,3 +112,14 @@ def draft_from_table(path: Path, *, complete: bool = False) -> Draft:
             raise row.error(f"{empty[0]} is empty. Fill it in, or remove the column if it is not a factor.")
         draft.files[index] = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
     return draft
+
+
+def _likely_factors(tests: Sequence[Stimulus]) -> list[str]:
+    """Not remarks, nor columns that are mostly empty or that differ in every row, unless there is nothing else."""
+
+    def likely(name: str) -> bool:
+        values = [stimulus.levels[name] for stimulus in tests if name in stimulus.levels]
+        serial = len(set(values)) == len(tests) > _MOST_STEPS
+        return name not in _REMARKS and 2 * len(values) >= len(tests) and not serial
+
+    return list(filter(likely, factors_of(tests))) or factors_of(tests)

@@ -99,10 +99,17 @@ def as_columns(
 ) -> Answers:
     """Stored answers that count, in the form that the fit takes."""
     names = {session.id: session.participant for session in of}
+    modelled = {session.id: settings.modelled_in(session.labels) for session in of}
+    # Only pilots and agents leave the labels free, so participants' can have been changed only by hand.
+    if lost := {label for session in of if session.counts for label in session.labels} - set(settings.labels):
+        raise UserError(
+            f"project.toml: some answers are “{min(lost)}”, but the labels are now {' and '.join(settings.labels)}. "
+            "Put the old label back, and change the text of its button instead."
+        )
     return Answers(
         listener=[names[answer.session] for answer in answers],
         condition=[design.index(answer.levels) for answer in answers],
-        response=[settings.outcome(str(answer.label)) for answer in answers],
+        response=[answer.label == modelled[answer.session] for answer in answers],
         item=[answer.item or None for answer in answers],
         groups={session.participant: session.fields.get("group") for session in of},
     )

@@ -120,7 +120,10 @@ class Follower:
         plan = sessions.read_plan(project, session_id)
         self._project, self._session, self._settings = project, session, settings_of(plan)
         self._learner = fresh_learner(session, plan)
-        self._curves = Curves(np.array(plan.truth) if plan.truth else reference_for(project, self._learner.design))
+        reference = reference_for(project, self._learner.design)
+        if reference is not None and project.settings.listening.modelled_in(session.labels) != session.labels[0]:
+            reference = 1 - reference  # the labels were swapped after this session
+        self._curves = Curves(np.array(plan.truth) if plan.truth else reference)
 
     def read_out(self, analysis: Analysis | None = None) -> Readout:
         """With an analysis that includes this listener, its final estimates replace the session's running ones."""

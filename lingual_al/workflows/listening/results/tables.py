@@ -61,11 +61,10 @@ def _fields(rows: Sequence[SessionRow], factors: Sequence[str] = ()) -> list[str
 def _trials(project: Project, trials: Sequence[tuple[SessionRow, Answer]]) -> Sheet:
     factors = list(dict.fromkeys(factor for _, answer in trials for factor in answer.levels))
     fields = _fields([row for row, _ in trials], factors)
-    modelled = project.settings.listening.labels[0]
     lines = []
     for row, answer in trials:
         session = row.session
-        first = modelled if modelled in session.labels else session.labels[0]
+        first = project.settings.listening.modelled_in(session.labels)
         lines.append(
             [
                 *(session.participant, session.fields.get("group"), answer.trial, answer.item),
