@@ -105,7 +105,9 @@ def _shape(voice: Voice, landmarks: Landmarks, cues: Cues) -> tuple[Track, Targe
         levelled = _plateau(times, start - SLOPE, accent_end + SLOPE)
         flanks = np.where(times < time, _flank(time - times, SLOPE), _flank(times - time, fall))
         built = height * flanks ** np.clip(USUAL_HEIGHT / height, 1, 2)  # a low peak needs a tip too, to have a time
-        peak = Target(time, height, (start - SLOPE, min(accent_end + SLOPE, max(time + fall, reached - SLOPE))))
+        # A final rise that overtakes the peak within the accented syllable leaves it no peak of that syllable.
+        until = max(time + fall, reached - SLOPE, landmarks.accent[1])
+        peak = Target(time, height, (start - SLOPE, min(accent_end + SLOPE, until)))
 
     if ending:
         # The movement spans the final word, or what the accent leaves of it.

@@ -79,9 +79,14 @@ def test_a_peak_that_falls_in_a_voiceless_gap_is_a_miss():
 
 def test_an_accent_on_the_last_syllable_leaves_room_for_the_final_rise():
     marks = Landmarks(accent=(0.95, 1.3), final_word=(0.8, 1.3))
-    early, late = (checks(vowel(200, 16_000), marks, Cues(alignment, 5, 6)) for alignment in (20, 80))
+    early, late = (checks(vowel(200, 16_000), marks, Cues(alignment, 7, 6)) for alignment in (20, 80))
     assert all(check.met for check in early + late)
     assert late[0].achieved - early[0].achieved > 100
+
+
+def test_a_final_rise_that_overtakes_the_peak_in_its_own_syllable_is_a_miss():
+    found = checks(vowel(200, 16_000), Landmarks(accent=(1.05, 1.3), final_word=(0.8, 1.3)), Cues(20, 3, 6))
+    assert PEAK_TIME in [check.quantity for check in found if not check.met]
 
 
 def test_a_mark_on_silence_is_refused():
