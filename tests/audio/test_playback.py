@@ -1,5 +1,6 @@
 import builtins
 import ctypes
+import threading
 import time
 from contextlib import closing
 from functools import partial
@@ -114,12 +115,13 @@ def test_a_loop_has_no_seam_and_its_position_starts_again(fake_sound, player):
 def test_a_source_that_falls_behind_counts_as_a_dropout_and_one_that_fails_says_why(fake_sound, player):
     def faulty():
         yield noise(RATE // 2)
-        wait(lambda: playback.dropouts)
+        assert late.wait(30)
         raise UserError("speech.wav: the file is damaged")
 
-    fake_sound.speed = 0
+    late = threading.Event()
     playback = player.stream(faulty, RATE)
-    fake_sound.speed = 20
+    wait(lambda: playback.dropouts)
+    late.set()
     assert "damaged" in str(play_through(playback).error)
 
 
