@@ -32,7 +32,7 @@ class ChartView(QFrame):
         self._stale = False
         self._title, self._legend, self._note = label(role="heading"), label(), label(empty, "hint")
         self._legend.setTextFormat(Qt.TextFormat.RichText)
-        self._part = QComboBox()
+        self._part = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._part.setAccessibleName("Panels shown")
         self._part.activated.connect(self._draw)
         self.save_button = QToolButton(autoRaise=True)
@@ -120,16 +120,14 @@ class ChartView(QFrame):
         return panels if self.width() > 1.5 * self.height() else columns_for(panels)
 
     def _arrange(self, panels: int, across: int) -> None:
-        grid = self._canvas.ci.layout
         for plot in self._plots:
             self._canvas.removeItem(plot)
         self._plots += [_new_plot() for _ in range(panels - len(self._plots))]
         self._plots, self._across = self._plots[:panels], across
         for index, plot in enumerate(self._plots):
             self._canvas.addItem(plot, *divmod(index, across))
-            # Equal shares, whatever their labels would like.
-            plot.setPreferredSize(100 + 45 * (index % across == 0), 100)
-            grid.setColumnStretchFactor(index % across, 1)
+            # Qt shares out a shortage of room evenly, but not a surplus. The first column also holds the axis.
+            plot.setPreferredSize(4000 + 500 * (index % across == 0), 4000)
 
     def _name(self, plot: Any, title: str) -> None:
         metrics = self.fontMetrics()

@@ -10,13 +10,21 @@ from lingual_al.gui.actions import Action
 from lingual_al.gui.page import Context
 from lingual_al.gui.response_form import ask_about_responses
 from lingual_al.gui.restore import RestoreDialog
-from lingual_al.gui.widgets import button, choose_files, choose_folder, choose_new_file, column, label, row, tell
+from lingual_al.gui.widgets import (
+    button,
+    choose_files,
+    choose_folder,
+    choose_new_file,
+    column,
+    confirm,
+    label,
+    row,
+    tell,
+)
 from lingual_al.gui.workspace import Workspace
 from lingual_al.workflows import projects
 from lingual_al.workflows.exchange import exporting, importing, merging
 from lingual_al.workflows.listening.responses import Choices
-
-_LINES_IN_A_MESSAGE = 12
 
 
 def project_actions(workspace: Workspace, restore: Callable[[Path, Path], None]) -> list[Action]:
@@ -35,11 +43,7 @@ def project_actions(workspace: Workspace, restore: Callable[[Path, Path], None])
 def import_files(context: Context, parent: QWidget) -> None:
     def show(outcome: importing.Outcome) -> None:
         context.changed.emit()
-        lines = [*outcome.done, *outcome.problems]
-        more = [f"And {len(lines) - _LINES_IN_A_MESSAGE} more files were left out."] * (
-            len(lines) > _LINES_IN_A_MESSAGE
-        )
-        tell(parent, "\n".join(lines[:_LINES_IN_A_MESSAGE] + more), problem=bool(outcome.problems))
+        tell(parent, "\n".join([*outcome.done, *outcome.problems]), problem=bool(outcome.problems))
 
     def add(factors: Sequence[str] = (), response: str = "") -> None:
         work = partial(importing.import_files, context.project, paths, factors=factors, response=response)
@@ -63,11 +67,15 @@ def merge_copies(context: Context, parent: QWidget) -> None:
         context.changed.emit()
         tell(parent, "\n".join(lines))
 
+    def merge() -> None:
+        context.tasks.start("Merging", partial(merging.merge, context.project, copies), show)
+
     if folder := choose_folder(parent, "Choose a copy of this project, or a folder that holds several"):
-        project = context.project
-        context.tasks.start(
-            "Merging", lambda runner: merging.merge(project, merging.copies_in(project, folder), runner), show
-        )
+        copies = merging.copies_in(context.project, folder)
+        if copies == [folder]:
+            merge()
+        else:  # the folder may hold other studies too
+            confirm(parent, "\n".join(["Merge these into this project?\n", *(c.name for c in copies)]), "Merge", merge)
 
 
 def export(context: Context, parent: QWidget) -> None:

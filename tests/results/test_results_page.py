@@ -7,6 +7,7 @@ from studies import HEADER, read_csv, synthetic_rows, write_csv
 
 from lingual_al.figures.chart import Axis, Chart, Line
 from lingual_al.gui.charts import ChartView
+from lingual_al.project.folder import Project
 from lingual_al.workflows.listening.responses import import_responses
 
 
@@ -72,8 +73,19 @@ def test_six_factors_are_laid_out_in_panels(project, open_window, tmp_path):
     project.close()
     panel = open_window(project.path, "weights").page.panel
     chart = panel.probabilities.chart
-    assert (chart.x.label, list(chart.legend)[:2], len(chart.panels)) == ("z", ["y a", "y b"], 16)
+    assert (chart.x.label, len(chart.panels)) == ("u", 16)
     assert panel.weights.chart.y.categories[0] == "u"
+    assert sorted(panel.weights.chart.y.categories) == list("uvwxyz")
+
+
+def test_a_listener_has_no_weight_for_a_factor_of_which_they_heard_one_level(project, open_window, tmp_path):
+    rows = [row for row in synthetic_rows(4) if (row[1] == "L1") == (row[4] == "modal")]
+    import_responses(project, write_csv(tmp_path / "between.csv", rows))
+    project.close()
+    assert [panel.title for panel in open_window(project.path, "weights").page.listeners.chart.panels] == [
+        "accent",
+        "duration",
+    ]
 
 
 def test_a_redrawn_axis_keeps_its_unit(project, open_window, qtbot):
@@ -86,3 +98,18 @@ def test_a_redrawn_axis_keeps_its_unit(project, open_window, qtbot):
         view.show_chart(Chart("", Axis("Trial"), Axis("RMSE", (0, 0.5)), [Line([1, 2], [0.4, 0.3])]))
         settle(qtbot, window)
     assert [plot.getAxis("left").autoSIPrefixScale for plot in view._plots] == [1]
+
+
+def test_the_projects_in_a_folder_are_named_before_they_are_merged(project, open_window, qtbot, monkeypatch, tmp_path):
+    with Project.create(tmp_path / "copies" / "another study") as other:
+        import_responses(other, write_csv(tmp_path / "other.csv", synthetic_rows(1)))
+    project.close()
+    window = open_window(project.path, "participants")
+    answer_file_dialogs(monkeypatch, tmp_path / "copies")
+    press(window.page, "Merge copies…")
+    settle(qtbot, window)
+    assert "another study" in messages(window)[0]
+    assert not window.page.table.rows
+    press(window, "Merge")
+    settle(qtbot, window)
+    assert len(window.page.table.rows) == 1

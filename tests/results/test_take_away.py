@@ -64,10 +64,19 @@ def test_the_lme4_script_runs_and_agrees(awkward, command, tmp_path):
 
 
 def test_the_report_stands_alone_and_keeps_text_as_text(awkward, tmp_path):
+    import_responses(
+        awkward,
+        write_csv(
+            tmp_path / "x.csv",
+            [["X", "+tôt", "modal", "01", "=1+1"]],
+            ["participant", "accent", "role", "duration", "response"],
+        ),
+    )
+    participants.erase(awkward, ["X"])
     write_report(awkward, tmp_path / "report.html", Runner())
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "covers 6 listeners (3 in group L1 and 3 in group L2) and 288 answers" in page
-    assert "1 further session was excluded" in page
+    assert "1 further session was excluded. The data of 1 further participant were erased." in page
     assert "fell &lt;i&gt;asleep" in page
     assert "<b>" not in page
     assert set(re.findall(r'(?:src|href)="(\w+):', page)) == {"data"}

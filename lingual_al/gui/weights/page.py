@@ -37,7 +37,7 @@ class ResultsPage(Page):
         self.tabs.addTab(self.listeners, "Listeners side by side")
         self.tabs.addTab(self.stimuli, "Predicted labels")
         top = row(
-            label("Results for", wrap=False),
+            label("Results", "title", wrap=False),
             self.subject,
             None,
             button("Export…", partial(file_menu.export, context, self)),

@@ -21,6 +21,8 @@ class Conduct:
 
     trials: int  # test trials, time-outs included
     timeouts: int
+    practice: int
+    fillers: int
     catches: int
     catches_right: int
     same_answer: float | None  # the share of the commoner label
@@ -103,6 +105,8 @@ def _conduct(answers: Sequence[Answer]) -> Conduct:
     return Conduct(
         trials=len(tests),
         timeouts=len(tests) - labels.total(),
+        practice=sum(answer.role == "practice" for answer in answers),
+        fillers=sum(answer.role == "filler" for answer in answers),
         catches=len(catches),
         catches_right=sum(answer.label == answer.expected for answer in catches),
         same_answer=max(labels.values()) / labels.total() if labels else None,

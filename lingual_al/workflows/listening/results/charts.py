@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,12 +14,20 @@ from lingual_al.figures.report import Table
 from lingual_al.workflows.listening.results.analysis import Analysis
 
 _MOST_WEIGHTS = 80
+_FEW_WEIGHTS = 16
 _MOST_NAMED_LISTENERS = 100
 
 
 def in_reading_order(weights: Sequence[Weight]) -> list[Weight]:
     """Largest first, with those that cannot be told apart last. The paper's keep equation 1's order."""
-    return list(weights) if _from_paper(weights) else sorted(weights, key=lambda w: (not w.separable, -abs(w.estimate)))
+    if _from_paper(weights):
+        return list(weights)
+    return sorted(weights, key=lambda w: (_minor(w, weights), not w.separable, -abs(w.estimate)))
+
+
+def _minor(weight: Weight, among: Sequence[Weight]) -> bool:
+    """Among many terms, the largest estimates are the noisiest interactions, and they would bury the cues."""
+    return len(among) > _FEW_WEIGHTS and weight.order > 1 and not weight.detected
 
 
 def _from_paper(weights: Sequence[Weight]) -> bool:
@@ -36,13 +45,14 @@ def weights_table(weights: Sequence[Weight], title: str = "Cue weights") -> Tabl
 
 
 def weights_chart(weights: Sequence[Weight], label: str) -> Chart:
-    shown = in_reading_order(weights)[:_MOST_WEIGHTS]
+    paper = _from_paper(weights)
+    shown = [weight for weight in in_reading_order(weights) if paper or not _minor(weight, weights)][:_MOST_WEIGHTS]
     terms = Axis(categories=[weight.term for weight in shown])
-    left_out = f" The table has all {len(weights)}." if len(weights) > len(shown) else ""
-    if _from_paper(weights):
+    left_out = [f"The table has {len(weights) - len(shown)} more interactions."] * (len(weights) > len(shown))
+    if paper:
         values, zeros = np.array([weight.estimate for weight in shown]), np.zeros(len(shown))
         stems = Points(values, range(len(shown)), lower=zeros, upper=values, along="x")
-        note = f"What each cue combination adds to the probability of {label}, by least squares.{left_out}"
+        note = " ".join([f"What each cue combination adds to the probability of {label}, by least squares.", *left_out])
         return Chart("Cue weights (the paper's equation 1)", Axis("Probability"), terms, [Rule("x", 0), stems], note)
     layers: list[Layer] = [Rule("x", 0)]
     for name, colour, separable, detected in (
@@ -58,16 +68,24 @@ def weights_chart(weights: Sequence[Weight], label: str) -> Chart:
     words = [
         w.direction if w.direction.startswith(w.term) else f"{w.term} – {w.direction}" for w in shown if w.order == 1
     ][:6]
-    return Chart("Cue weights", Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words) + left_out)
+    return Chart("Cue weights", Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words + left_out))
 
 
-def probability_chart(design: Design, summary: Summary, label: str, *, difference: bool = False) -> Chart:
-    """One factor runs along the axis, a second gives the colours, and the rest give the panels."""
+def probability_chart(
+    design: Design, summary: Summary, label: str, *, difference: bool = False, by: Summary | None = None
+) -> Chart:
+    """One factor runs along the axis, a second gives the colours, and the rest give the panels.
+
+    If the panels are more than fit on a page, the factors that weigh most in `by` are those that vary on each page.
+    """
     sizes = {factor: len(levels) for factor, levels in design.levels.items()}
-    along = max(
-        reversed(design.factors), key=lambda factor: (design.ordered[factor] and sizes[factor] > 2, sizes[factor])
-    )
-    others = [factor for factor in design.factors if factor != along]
+    factors = list(design.factors)
+    if by and len(factors) > 4:
+        terms = sorted(zip(by.weights, design.basis.terms, strict=True), key=lambda pair: abs(pair[0].estimate))
+        ranks = {design.factors[term.factors[0]]: rank for rank, (w, term) in enumerate(terms) if w.order == 1}
+        factors.sort(key=lambda factor: ranks.get(factor, -1))
+    along = max(reversed(factors), key=lambda factor: (design.ordered[factor] and sizes[factor] > 2, sizes[factor]))
+    others = [factor for factor in factors if factor != along]
     tint = next((factor for factor in reversed(others) if 1 < sizes[factor] <= len(PALETTE)), None)
     facets = [factor for factor in others if factor != tint]
     code = dict(zip(design.factors, design.codes.T, strict=True))
@@ -147,25 +165,30 @@ def lengths_chart(analysis: Analysis, participants: Sequence[str]) -> Chart:
         for colour, (reason, points) in enumerate(sorted(by_reason.items()))
     ]
     longest = max(max(layer.y) for layer in layers)
-    x = Axis("Listener, in order of arrival", (0, max(10, len(wanted) + 1)))
+    x = Axis("Listener, in order of arrival", (1, max(10, len(wanted))))
     return Chart("Where sessions stopped", x, Axis("Answers", (0, longest * 1.05)), layers)
 
 
 def listeners_chart(analysis: Analysis) -> Chart:
     """Each listener's main effects side by side and on one scale, with groups together."""
     fit = analysis.fit
-    people = sorted((session.fields.get("group", ""), session.participant) for session in analysis.sessions)
+    people = sorted(((s.fields.get("group", ""), s.participant) for s in analysis.sessions), key=itemgetter(0))
     panels, ends = [], [0.0]
     for index, overall in sorted(enumerate(fit.population.weights), key=lambda pair: -abs(pair[1].estimate)):
         if overall.order > 1:
             continue
+        # Someone who heard one level of a factor has no weight of their own for it.
+        weights = [(at, group, fit.listeners[name].weights[index]) for at, (group, name) in enumerate(people)]
+        weights = [(at, group, weight) for at, group, weight in weights if weight.separable]
+        if not weights:
+            continue
         layers: list[Layer] = [Rule("x", 0), Rule("x", overall.estimate, "everyone", 1)]
         for number, group in enumerate(dict.fromkeys(group for group, _ in people)):
-            own = [(at, fit.listeners[name].weights[index]) for at, (of, name) in enumerate(people) if of == group]
-            y, x, lower, upper = np.array([(at, w.estimate, w.lower, w.upper) for at, w in own]).T
-            layers.append(Points(x, y, group or "listener", number + (number > 0), lower, upper, "x"))
-            ends += [lower.min(), upper.max()]
+            if own := [(at, w.estimate, w.lower, w.upper) for at, of, w in weights if of == group]:
+                y, x, lower, upper = np.array(own).T
+                layers.append(Points(x, y, group or "listener", number + (number > 0), lower, upper, "x"))
+                ends += [lower.min(), upper.max()]
         panels.append(Panel(overall.term, layers))
     names = Axis(categories=[name for _, name in people]) if len(people) <= _MOST_NAMED_LISTENERS else Axis("Listener")
-    weight = Axis(f"Log-odds of {analysis.labels[0]}", (min(ends), max(ends)))
+    weight = Axis(f"Log-odds of {analysis.labels[0]}", (min(ends), max(ends)) if panels else None)
     return Chart("Each listener's weights, with 95% intervals", weight, names, panels=panels)

@@ -94,7 +94,7 @@ def pooled_readout(project: Project, analysis: Analysis, subject: Subject) -> Re
     else:
         summary = fit.groups[subject.keys[0]] if subject.kind == "group" else fit.population
     who = "virtual agent" if subject.kind == "agents" else "listener"
-    headline = f"{len(names)} {who}{'s' * (len(names) != 1)}, {summary.answers.sum():,} answers."
+    headline = f"{counted(len(names), who)}, {counted(summary.answers.sum(), 'answer')}."
     if not difference:
         expected = float(np.sqrt(np.mean(((summary.estimate.upper - summary.estimate.lower) / (2 * Z95)) ** 2)))
         headline += _errors(project, summary, expected, analysis.reference, agent=subject.kind == "agents")
@@ -104,7 +104,7 @@ def pooled_readout(project: Project, analysis: Analysis, subject: Subject) -> Re
         summary,
         headline,
         _of(subject.title, charts.weights_chart(summary.weights, label)),
-        _of(subject.title, charts.probability_chart(design, summary, label, difference=difference)),
+        _of(subject.title, charts.probability_chart(design, summary, label, difference=difference, by=fit.population)),
         [charts.lengths_chart(analysis, names)],
         charts.listeners_chart(analysis),
     )
@@ -134,7 +134,7 @@ class Follower:
         design, labels, summary = learner.design, session.labels, learner.summary(session.labels)
         agent = session.kind == "agent"
         errors = partial(_errors, project, agent=agent)
-        headline = f"{session.participant}{' (virtual)' * agent}, {summary.answers.sum()} answers."
+        headline = f"{session.participant}{' (virtual)' * agent}, {counted(summary.answers.sum(), 'answer')}."
         headline += f" Ended: {session.ended}." if session.ended else ""
         headline += errors(summary, learner.expected_rmse, curves.reference) if summary.answers.any() else ""
         fitted = analysis is not None and any(each.id == session.id for each in analysis.sessions)
@@ -179,6 +179,10 @@ def predictions_table(project: Project, readout: Readout) -> Table:
     header = ["Sound", *design.factors, f"P({readout.labels[0]})", "95% interval", "Predicted"]
     skip = not rows[0][0]
     return Table("Predicted labels", header[skip:], [row[skip:] for row in rows])
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'s' * int(count != 1)}"
 
 
 def _of(whose: str, chart: Chart) -> Chart:

@@ -11,13 +11,21 @@ from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.listening import Exclusion, ListeningSettings
-from lingual_al.workflows.listening.participants import SessionRow, session_rows
+from lingual_al.workflows.listening.participants import Conduct, SessionRow, session_rows
 from lingual_al.workflows.listening.results import charts
 from lingual_al.workflows.listening.results.analysis import Analysis, analyse_project
-from lingual_al.workflows.listening.results.readout import Subject, pooled_readout
+from lingual_al.workflows.listening.results.readout import Subject, counted, pooled_readout
 from lingual_al.workflows.listening.session_plan import settings_of
 
 _MOST_PANELS = 16
+_COUNTS = {
+    "Test trials": "trials",
+    "Time-outs": "timeouts",
+    "Catch trials": "catches",
+    "Catch trials right": "catches_right",
+    "Replays": "replays",
+    "Sound dropouts": "dropouts",
+}
 
 
 def report_sections(project: Project, runner: Runner) -> list[Section]:
@@ -56,11 +64,9 @@ def _counts(rows: Sequence[SessionRow]) -> list[Table]:
     lines = []
     for name in sorted(set(map(status, rows))):
         own = [row.conduct for row in rows if status(row) == name]
-        totals = (
-            sum(getattr(conduct, count) for conduct in own) for count in ("trials", "timeouts", "replays", "dropouts")
-        )
+        totals = (sum(getattr(conduct, count) for conduct in own) for count in _COUNTS.values())
         lines.append([name, *(f"{total:,}" for total in (len(own), *totals))])
-    tables = [Table("Sessions", ["", "Sessions", "Test trials", "Time-outs", "Replays", "Sound dropouts"], lines)]
+    tables = [Table("Sessions", ["", "Sessions", *_COUNTS], lines)]
     if excluded := [[row.session.participant, row.excluded] for row in rows if row.excluded]:
         tables.append(Table("Exclusions", ["Participant", "Reason"], excluded))
     return tables
@@ -68,15 +74,6 @@ def _counts(rows: Sequence[SessionRow]) -> list[Table]:
 
 def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -> list[str]:
     settings, fit = project.settings.listening, analysis.fit
-    lengths = [int(summary.answers.sum()) for summary in fit.listeners.values()]
-    groups = Counter(group for session in analysis.sessions if (group := session.fields.get("group")))
-    excluded = sum(bool(row.excluded) for row in rows if row.session.kind in ("person", "imported"))
-    people = (
-        f"The analysis covers {len(lengths)} listeners"
-        + (f" ({_listed([f'{count} in group {name}' for name, count in sorted(groups.items())])})" if groups else "")
-        + f" and {sum(lengths):,} answers (median {median(lengths):g} each, range {min(lengths)} to {max(lengths)})"
-        + f"; {excluded or 'no'} further session{' was' if excluded < 2 else 's were'} excluded."
-    )
     procedures = Counter(
         "Their answers were collected elsewhere and imported from a table."
         if session.kind == "imported"
@@ -86,6 +83,7 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
     procedure = [
         text if len(procedures) == 1 else f"For {count} of the listeners: {text}" for text, count in procedures.items()
     ]
+    procedure += _other_trials([row.conduct for row in rows if row.counts and row.session.kind == "person"])
     model = (
         f"Cue weights are in log-odds of “{analysis.labels[0]}”. They come from one hierarchical logistic model "
         f"of all answers (Bayesian; Lingual AL {__version__}), with interactions and each listener's own weights"
@@ -96,7 +94,36 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
         "pilot sessions were left out."
     )
     design = _design(analysis, synthetic=project.settings.synthetic)
-    return [" ".join([design, people, *_criteria(settings.exclusion), *procedure]), model]
+    people = _people(analysis, rows, withdrawn=len(set(sessions.read_erased(project).values())))
+    return [" ".join([*people, *_criteria(settings.exclusion)]), " ".join([design, *procedure]), model]
+
+
+def _people(analysis: Analysis, rows: Sequence[SessionRow], withdrawn: int) -> list[str]:
+    lengths = [int(summary.answers.sum()) for summary in analysis.fit.listeners.values()]
+    groups = Counter(group for session in analysis.sessions if (group := session.fields.get("group")))
+    each = f"{min(lengths)} each"
+    if min(lengths) < max(lengths):
+        each = f"median {median(lengths):g} each, range {min(lengths)} to {max(lengths)}"
+    sentences = [
+        f"The analysis covers {counted(len(lengths), 'listener')}"
+        + (f" ({_listed([f'{count} in group {name}' for name, count in sorted(groups.items())])})" if groups else "")
+        + f" and {counted(sum(lengths), 'answer')} ({each})."
+    ]
+    if unfinished := sum(not session.ended for session in analysis.sessions):
+        sentences.append(f"{unfinished} of them did not finish.")
+    excluded = sum(bool(row.excluded) for row in rows if row.session.kind in ("person", "imported"))
+    were = "was" if excluded == 1 else "were"
+    sentences.append(f"{counted(excluded, 'further session')} {were} excluded." if excluded else "Nobody was excluded.")
+    if withdrawn:
+        sentences.append(f"The data of {counted(withdrawn, 'further participant')} were erased.")
+    return sentences
+
+
+def _other_trials(conducts: Sequence[Conduct]) -> list[str]:
+    kinds = {"practice trial": "practice", "filler": "fillers", "catch trial": "catches"}
+    medians = {noun: median([getattr(each, name) for each in conducts] or [0]) for noun, name in kinds.items()}
+    parts = [counted(count, noun) for noun, count in medians.items() if count]
+    return [f"Listeners also had a median of {_listed(parts)}."] if parts else []
 
 
 def _design(analysis: Analysis, *, synthetic: bool) -> str:
@@ -123,7 +150,10 @@ def _criteria(criteria: Exclusion) -> list[str]:
 
 
 def _procedure(settings: ListeningSettings) -> str:
-    first, second = map(settings.button, settings.labels)
+    first, second = (
+        f"“{settings.button(label)}”" + f" (coded “{label}”)" * (settings.button(label) != label)
+        for label in settings.labels
+    )
     bounds = f"after at least {settings.min_trials} and at most {settings.max_trials} test trials"
     choice, rule = {
         "bayes": (
@@ -144,16 +174,19 @@ def _procedure(settings: ListeningSettings) -> str:
     }[settings.method]
     adaptive = rule and settings.target_rmse and settings.min_trials < settings.max_trials
     sentences = [
-        f"Listeners chose between “{first}” and “{second}”"
+        f"Listeners chose between {first} and {second}"
         + (", with button sides counterbalanced." if settings.counterbalance_sides else "."),
         "They could answer " + ("as soon as the sound began" if settings.early_answers else "once the sound had ended"),
     ]
     sentences[-1] += f", within {settings.timeout:g} s of its end" if settings.timeout else ""
     sentences[-1] += (
-        f", and could replay it up to {settings.replay_limit} times."
+        f", and could replay it up to {counted(settings.replay_limit, 'time')}."
         if settings.replay_limit
         else ", and heard it once."
     )
+    sentences.append(f"The pause after an answer was {settings.pause_after + settings.pause_before:g} s.")
+    if 0 < settings.break_every < settings.max_trials:
+        sentences.append(f"A break was offered after every {settings.break_every} test trials.")
     if settings.between:
         sentences.append(f"Each heard one level of {_listed(settings.between)}.")
     length = (
