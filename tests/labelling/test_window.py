@@ -186,6 +186,20 @@ def test_a_pilot_can_watch_the_estimates_and_recover_a_lost_device(set_up, user,
     assert new_player().device_name == "Spare"
 
 
+def test_the_participant_after_a_pilot_is_no_pilot(set_up, user, fake_sound):
+    user.open(set_up())
+    user.seating.pilot.setChecked(True)
+    for _ in range(2):
+        user.seat(user.seating.start_button)
+        user.running.stop()
+        user.click(user.running.next_button)
+        user.wait(user.seating.participant.text)
+    assert [(s.participant, s.kind) for s in sessions.read_sessions(user.project)] == [
+        ("Pilot P1", "pilot"),
+        ("P001", "person"),
+    ]
+
+
 def test_with_no_sound_device_only_an_agent_can_take_the_seat(set_up, user, qtbot, fake_sound):
     fake_sound.devices = []
     project = set_up()

@@ -123,7 +123,8 @@ class Running(QWidget):
         if self._drawn == (drawn := (session.id, progress.answers, state, seated, procedure.problem)):
             return
         self._drawn = drawn
-        self.title.setText(session.participant + (" (pilot)" if session.kind == "pilot" else ""))
+        unsaid = session.kind == "pilot" and "pilot" not in session.participant.casefold()
+        self.title.setText(session.participant + " (pilot)" * unsaid)
         self.state.setText(state)
         self.bar.setRange(0, progress.most)
         self.bar.setValue(progress.most if trials.ended else progress.tests)

@@ -130,6 +130,8 @@ class Seating(QWidget):
                 box.clearEditText()
         here = kind == "agent" or (kind == "pilot" and self.screens.currentText() == _HERE)
         self.seated.emit(trials, None if here else self._screen())
+        if self.pilot.isEnabled():
+            self.pilot.setChecked(False)  # or the next participant's answers would count for nothing
 
     def _refused(self, error: Exception) -> None:
         self.starting = False
