@@ -11,6 +11,7 @@ from lingual_al.audio.resynthesis import Track, Voice, at_level, hertz, smooth
 from lingual_al.formats.tables import write_table
 
 SETTINGS = 'title = "Anticipation nuclei (synthetic French)"\nsynthetic = true\n'
+RATER = "Synthetic labels"
 SENTENCES = 6  # for each speaker; each has one nucleus and one background segment
 BITS = 11  # the room noise hides the rest, and the files are half the size
 
@@ -79,8 +80,8 @@ def make(folder: Path, espeak: Espeak, rng: np.random.Generator) -> None:
             _record(folder / file, phrases, speaker, espeak, rng), phrases, strict=True
         ):
             start = max(start, end - rng.uniform(0.55, 1.25))
-            rows.append([file, round(start, 3), round(end, 3), "ant" if shape else "bcg", speaker.name, shape])
-    write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker", "type"], rows)
+            rows.append([file, round(start, 3), round(end, 3), "ant" if shape else "bcg", speaker.name, shape, RATER])
+    write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker", "type", "rater"], rows)
 
     phrases = [
         (part.rstrip("."), "" if part.endswith(".") else str(rng.choice(list(TOPICS))))
