@@ -24,6 +24,7 @@ Kind = Literal["mark", "stretch", "judged", "speaker", "left_out", "repair", "la
 Origin = Literal["ear", "contours", "suggestion", "review", "adjudication", "import", "pauses"]
 NUCLEUS, BACKGROUND = "ant", "bcg"
 LANDMARKS = ("accent", "final word")
+Place = tuple[str, float, float]  # a recording, and a start and an end in it
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -99,7 +100,8 @@ def order_made(project: Project) -> dict[str, int]:
 
 
 def rater_names(project: Project) -> list[str]:
-    return [rater for (rater,) in project.query("SELECT DISTINCT rater FROM revisions")]
+    query = "SELECT DISTINCT rater FROM revisions WHERE rater != '' AND origin != 'adjudication' ORDER BY rater"
+    return [rater for (rater,) in project.query(query)]
 
 
 def apply(project: Project, change: Change) -> Change:
@@ -122,9 +124,9 @@ def add_once(project: Project, spans: Iterable[Span]) -> list[Span]:
     return list(new.values())
 
 
-def reveal(project: Project, recording: str, rater: str, start: float, end: float) -> None:
+def reveal(project: Project, rater: str, places: Iterable[Place]) -> None:
     """Record that a rater has seen others' or the detector's marks: what they do there from now on is not blind."""
-    add_once(project, [Span("seen", recording, start, end, rater=rater)])
+    add_once(project, (Span("seen", *place, rater=rater) for place in places))
 
 
 def landmark(recording: str, label: str, start: float, end: float) -> Span:

@@ -85,8 +85,8 @@ def absorb(project: Project, theirs: Ledger) -> MergedMarks:
             if recording.id not in ours:
                 ours[recording.id] = _arriving(recording, [other.name for other in ours.values()])
                 recordings.save(project, ours[recording.id])
-            elif recording.id in listed and (here := ours[recording.id]).speaker == here.name:
-                recordings.save(project, replace(here, speaker=_speaker(recording, here.name)))
+            elif recording.id in listed and not (here := ours[recording.id]).speaker:
+                recordings.save(project, replace(here, speaker=recording.speaker))
         for recording_id in theirs.with_stretches:
             recordings.set_has_stretches(project, recording_id, True)
         for speaker in theirs.pitch_ranges.keys() - recordings.pitch_ranges(project).keys():
@@ -105,9 +105,4 @@ def _arriving(recording: Recording, taken: list[str]) -> Recording:
     """Names become file names, so one from elsewhere must neither collide nor lead out of the folder."""
     name = unused_name(PurePosixPath(recording.name.replace("\\", "/").replace(":", "_")).name or "recording", taken)
     file = f"recordings/{name}{PurePosixPath(recording.file).suffix}"
-    return replace(recording, name=name, file=file, speaker=_speaker(recording, name), stamp="")
-
-
-def _speaker(recording: Recording, name_here: str) -> str:
-    """A speaker whom no one has named goes by the recording's name."""
-    return name_here if recording.speaker == recording.name else recording.speaker
+    return replace(recording, name=name, file=file, stamp="")

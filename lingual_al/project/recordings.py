@@ -1,6 +1,7 @@
 """The project's recordings, their speakers' pitch ranges and their imported tiers."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -10,7 +11,6 @@ from msgspec.structs import astuple
 
 from lingual_al.errors import UserError
 from lingual_al.formats.tiers import Tier
-from lingual_al.project import marks
 from lingual_al.project.folder import Project
 
 _COLUMNS = "id, name, file, duration, speaker, track, channel, stamp"
@@ -21,10 +21,15 @@ class Recording(Struct, frozen=True):
     name: str
     file: str  # relative to the project
     duration: float
-    speaker: str  # whoever speaks outside the recording's speaker spans
+    speaker: str = ""  # whoever speaks outside the recording's speaker spans; "" until someone names them
     track: int = 0
     channel: int | None = None  # None mixes the channels
     stamp: str = ""  # size and time of the file when it was last hashed
+
+    @property
+    def voice(self) -> str:
+        """The speaker, who until named goes by the recording's name."""
+        return self.speaker or self.name
 
 
 class ImportedTier(Struct, frozen=True):
@@ -35,9 +40,10 @@ class ImportedTier(Struct, frozen=True):
 
 
 def read(project: Project, *, removed: bool = False) -> list[Recording]:
-    """The recordings in order of name; with `removed`, also those taken off the list."""
-    query = f"SELECT {_COLUMNS} FROM recordings WHERE ? OR NOT removed ORDER BY name COLLATE NOCASE"
-    return [Recording(*row) for row in project.query(query, (removed,))]
+    """The recordings in order of name, 2 before 10; with `removed`, also those taken off the list."""
+    rows = project.query(f"SELECT {_COLUMNS} FROM recordings WHERE ? OR NOT removed ORDER BY name", (removed,))
+    found = (Recording(*row) for row in rows)
+    return sorted(found, key=lambda each: re.sub(r"\d+", lambda digits: digits[0].zfill(20), each.name.casefold()))
 
 
 def get(project: Project, recording: str) -> Recording:
@@ -90,17 +96,6 @@ def set_pitch_range(project: Project, speaker: str, hertz: tuple[float, float] |
         db.execute("DELETE FROM pitch_ranges WHERE speaker = ?", (speaker,))
         if hertz:
             db.execute("INSERT INTO pitch_ranges VALUES (?, ?, ?)", (speaker, *hertz))
-
-
-def rename_speaker(project: Project, old: str, new: str) -> None:
-    """Rename a speaker everywhere. Giving two speakers one name makes them one."""
-    if not new.strip():
-        raise UserError("A speaker needs a name.")
-    turns = [span.edited(label=new) for span in marks.read(project, kind="speaker") if span.label == old]
-    with project.transaction() as db:
-        db.execute("UPDATE recordings SET speaker = ? WHERE speaker = ?", (new, old))
-        db.execute("UPDATE OR IGNORE pitch_ranges SET speaker = ? WHERE speaker = ?", (new, old))
-        marks.apply(project, marks.Change(put=turns))
 
 
 def tiers(project: Project, recording: str, *, mapped: bool = False) -> list[ImportedTier]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Votes = NDArray[np.float64]
 _RESAMPLES = 2000
+_PRIOR = 0.5  # of a stretch, for each way that it could be judged
 
 
 def krippendorff_alpha(votes: Votes) -> float:
@@ -18,13 +19,18 @@ def krippendorff_alpha(votes: Votes) -> float:
 
 
 def alpha_interval(votes: Votes, *, seed: int = 0) -> tuple[float, float]:
-    """The 95% percentile interval of alpha, resampling stretches."""
+    """The 95% interval of alpha, by a Bayesian bootstrap over stretches.
+
+    Resampling alone never draws a disagreement that was not seen, so on few stretches it would claim 1.00 to 1.00.
+    """
     patterns, counts = _patterns(votes)
-    if np.isnan(_alpha(patterns, counts)):
+    if np.isnan(alpha := _alpha(patterns, counts)):
         return np.nan, np.nan
-    resampled = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES)
-    lower, upper = np.nanpercentile(_alpha(patterns, resampled), [2.5, 97.5])
-    return float(lower), float(upper)
+    raters = patterns.sum(axis=1).min()
+    ways = np.array([[raters, 0], [raters - 1, 1], [1, raters - 1], [0, raters]])
+    shares = np.random.default_rng(seed).dirichlet(np.r_[counts, [_PRIOR] * len(ways)], _RESAMPLES)
+    lower, upper = np.percentile(_alpha(np.vstack([patterns, ways]), shares * counts.sum()), [2.5, 97.5])
+    return float(min(lower, alpha)), float(max(upper, alpha))
 
 
 def pairwise_f1(first: Votes, second: Votes) -> float:
@@ -40,7 +46,7 @@ def _patterns(votes: Votes) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
     return np.unique(tallies[tallies.sum(axis=1) > 1], axis=0, return_counts=True)
 
 
-def _alpha(patterns: NDArray[np.int_], counts: NDArray[np.int_]) -> Votes:
+def _alpha(patterns: NDArray[np.int_], counts: NDArray[np.number]) -> Votes:
     yes, no = patterns.T.astype(float)
     all_yes, all_no = counts @ yes, counts @ no
     observed = counts @ (yes * no / (yes + no - 1))

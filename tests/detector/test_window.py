@@ -4,6 +4,7 @@ from editor_driving import drag, key
 from phrases import PERIOD, times
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
 
 from lingual_al.project import marks
 from lingual_al.project.marks import Change, Span
@@ -19,6 +20,10 @@ def go(qtbot, window, keys):
 def click_row(tabs, table, number):
     title = next(n for n in range(tabs.count()) if tabs.widget(n).isAncestorOf(table))
     QTest.mouseClick(tabs.tabBar(), Qt.MouseButton.LeftButton, pos=tabs.tabBar().tabRect(title).center())
+    if not table.isVisible():
+        press(tabs, "Show errors")
+        while not table.isVisible():
+            QTest.qWait(10)
     QTest.mouseClick(
         table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.model().index(number, 0)).center()
     )
@@ -44,6 +49,16 @@ def test_tagging_training_and_evaluating_are_all_there_after_reopening(project, 
         key(page, "N", "B" if number % 2 else "A")
 
     detector = go(qtbot, window, "Ctrl+9")
+    assert "from 2 recordings" in detector.marks.text()
+    press(detector, "Name the speakers…")
+    settle(qtbot, window)
+    dialog = window.findChild(QDialog)
+    qtbot.waitUntil(dialog.name.hasFocus)
+    for name in ("Roux", "Weber", "Novak"):
+        QTest.keyClicks(dialog.name, name)
+        QTest.keyClick(dialog.name, Qt.Key.Key_Return)
+    page.context.go("detector")
+    settle(qtbot, window)
     assert detector.marks.text() == "9 nuclei and 7 background from 2 speakers."
     press(detector, "Train")
     press(detector, "Evaluate")
@@ -71,6 +86,12 @@ def test_tagging_training_and_evaluating_are_all_there_after_reopening(project, 
     settle(qtbot, window)
     assert window.page.editor.timeline.selection == pytest.approx(times(7), abs=0.05)
     qtbot.waitUntil(lambda: abs(fake_sound.heard()).max(initial=0) > 0.01)
+    key(window.page, "B")  # giving in to the detector counts neither for agreement nor in its test
+    changed = window.page.editor.mark
+    assert (changed.label, changed.origin) == ("bcg", "suggestion")
+    assert [
+        mark.label for mark in marks.read_blind(detector.context.project, kind="mark") if mark.id == changed.id
+    ] == ["ant"]
 
 
 def test_review_takes_one_key_after_the_stretch_is_heard_and_retrains(two_marked, open_window, qtbot, fake_sound):

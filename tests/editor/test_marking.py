@@ -4,12 +4,13 @@ import pytest
 import soundfile
 from driving import answer_file_dialogs, messages, pick, press, settle
 from editor_driving import click, drag, key, point
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QMenu
 from voices import talk
 
+from lingual_al.formats.textgrid import write_textgrid
 from lingual_al.formats.tiers import Entry, Tier
 from lingual_al.project import marks
 from lingual_al.project import recordings as store
@@ -30,6 +31,7 @@ def near(*seconds):
 
 
 def test_a_first_recording_is_added_tagged_and_there_after_reopening(annotate, qtbot, monkeypatch, tmp_path):
+    monkeypatch.setenv("LINGUAL_AL_HOME", str(tmp_path / "home"))
     soundfile.write(tmp_path / "séance 1.flac", talk(8), 16_000)
     (tmp_path / "empty.wav").touch()
     window, page = annotate()
@@ -42,7 +44,15 @@ def test_a_first_recording_is_added_tagged_and_there_after_reopening(annotate, q
     qtbot.waitUntil(page.canvas.hasFocus)
 
     drag(page, 1.0, 1.6)
-    key(page, "2", "Return")
+    key(page, "2")  # the first judgement asks whose it is, and is then made
+    field = page.findChild(QDialog).findChild(QComboBox)
+    qtbot.waitUntil(field.hasFocus)
+    QTest.keyClicks(field, "Zoe")
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    settle(qtbot, window)
+    window.activateWindow()
+    qtbot.waitUntil(page.canvas.hasFocus)
+    key(page, "Return")
     QTest.keyClicks(page.details.note, "a <b> rise")  # neither A nor B may tag while a note is typed
     key(page, "Return")
     drag(page, 3.6, 3.0)
@@ -54,8 +64,59 @@ def test_a_first_recording_is_added_tagged_and_there_after_reopening(annotate, q
     assert (nucleus.start, nucleus.end, background.start, background.end) == near(1.0, 1.6, 3.0, 3.6)
     assert background.label == "bcg"
     assert page.recordings.item(0).text().endswith("2 of 4 judged")
-    click(page, 1.3, nucleus.rater)
+    click(page, 1.3, "Zoe")
     assert (page.details.type.currentText(), page.details.note.text()) == ("two-syllable", "a <b> rise")
+
+
+def test_a_dropped_folder_is_added_and_its_speakers_named(annotate, qtbot, tmp_path):
+    (folder := tmp_path / "Débats du jour").mkdir()
+    for f0, name in enumerate(("roux_1", "roux_2", "weber_1"), 150):
+        soundfile.write(folder / f"{name}.wav", talk(2, f0=f0), 16_000)
+    write_textgrid(folder / "roux_1.TextGrid", [Tier("words", (Entry(0.2, 0.8, "alors"),))], 2)
+    window, page = annotate()
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(folder)])
+    for kind in (QDragEnterEvent, QDropEvent):
+        held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        QApplication.sendEvent(page, event := kind(QPointF(400, 300), Qt.DropAction.CopyAction, files, *held))
+        assert event.isAccepted()
+    settle(qtbot, window)
+    assert "words" in page.editor.tiers.values()
+
+    def speakers():
+        settle(qtbot, window)
+        return [recording.speaker for recording in store.read(page.context.project)]
+
+    press(page, "Speakers…")
+    dialog = page.findChild(QDialog)
+    qtbot.waitUntil(dialog.name.hasFocus)
+    QTest.keyClick(dialog.ways, Qt.Key.Key_Down)
+    for typed in ("", "", "Herr Weber"):
+        QTest.keyClicks(dialog.name, typed)
+        QTest.keyClick(dialog.name, Qt.Key.Key_Return)
+    assert speakers() == ["roux", "roux", "Herr Weber"]
+    pick(window, "Undo")
+    assert speakers() == ["", "", ""]
+
+
+def test_backspace_never_takes_a_stretch_off_everyones_list(speech, annotate):
+    _, page = annotate()
+    key(page, "N", "A", "N", "Backspace", "Del")
+    assert verdicts(page) == [True, None, None, None]
+    key(page, "Shift+Del")
+    assert verdicts(page) == [True, None, None]
+
+
+def test_imported_tiers_that_give_nuclei_away_are_hidden_whatever_their_labels(project, speech, annotate):
+    def tier(name, *labels, ends=(1.6, 3.6, 5.6, 7.6), length=0.5):
+        return Tier(name, tuple(Entry(end - length, end, text) for end, text in zip(ends, labels, strict=False)))
+
+    hidden = [tier("noyaux", "N", "N"), tier("Bea", "ant (one-syllable)", "bcg: low"), tier("grade", "0.50", "1.00")]
+    kept = [tier("phrases", "oui", "non", "mais"), tier("turns", "A", "A", ends=(3.6, 7.6), length=3.4)]
+    store.add_tiers(project, speech.id, "x", [*hidden, *kept, tier("noise", "x", "x", ends=(0.6, 2.6), length=0.2)])
+    _, page = annotate()
+    assert list(page.editor.tiers.values())[3:] == ["phrases", "turns", "noise"]
+    assert page.controls.blindness.text() == "You are judging blind.\nHidden: noyaux, Bea and 1 more."
 
 
 def test_a_recording_is_judged_by_keyboard_and_playing_is_not_judging(speech, annotate):

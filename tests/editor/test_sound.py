@@ -112,8 +112,8 @@ def test_each_speaker_has_a_pitch_range_that_can_be_set(project, annotate, qtbot
     settle(qtbot, window)
     assert f0_at(page, 0.5) == pytest.approx(285, rel=0.03)
 
-    pick(window, "Speaker…")
-    answer(qtbot, window, lambda dialog: dialog.findChild(QComboBox).setCurrentText("Mme Roux"))
+    key(page, "Shift+G")
+    answer(qtbot, window, lambda dialog: QTest.keyClicks(dialog.name, "Mme Roux"))
     assert page.recordings.item(0).text().startswith("debate\nMme Roux\n")
 
 
@@ -248,6 +248,7 @@ def test_suggestions_become_marks_only_when_accepted(project, annotate, qtbot, f
 
 
 def test_real_speech_has_contours_and_stretches_to_tag(project, annotate, shared):
+    set_current_rater(project, "Ann")
     recordings.add(project, [shared / "speech" / "asterisk" / "demo-congrats.flac"], Runner())
     _, page = annotate()
     assert 150 < np.nanmedian(page.editor.sound.contours.f0) < 280

@@ -10,7 +10,7 @@ from lingual_al.project import marks
 from lingual_al.project.marks import Change, Span
 from lingual_al.prosody.agreement import alpha_interval, krippendorff_alpha, pairwise_f1
 from lingual_al.workflows.annotation.agreement import agreement, report_sections
-from lingual_al.workflows.annotation.agreement_disputes import overview, settle, show_to
+from lingual_al.workflows.annotation.agreement_disputes import overview, settle
 from lingual_al.workflows.annotation.judgements import sheet
 from lingual_al.workflows.annotation.listening_test import ListeningTest, still_to_hear
 
@@ -38,6 +38,16 @@ def test_the_interval_covers_the_true_alpha():
     truth = krippendorff_alpha(random_votes(rng, 3, 200_000))
     intervals = [alpha_interval(random_votes(rng, 3, 120)) for _ in range(200)]
     assert 0.9 <= np.mean([lower <= truth <= upper for lower, upper in intervals]) <= 0.99
+
+
+def test_the_interval_holds_on_few_stretches_with_rare_disagreements():
+    def votes(stretches):
+        return ((rng.random(stretches) < 0.15) ^ (rng.random((2, stretches)) < 0.02)).astype(float)
+
+    rng = np.random.default_rng(2)
+    truth = krippendorff_alpha(votes(200_000))
+    intervals = [alpha_interval(votes(30)) for _ in range(150)]
+    assert np.mean([lower <= truth <= upper for lower, upper in intervals if not np.isnan(lower)]) >= 0.9
 
 
 @pytest.mark.filterwarnings("error")
@@ -99,7 +109,7 @@ def test_a_prompted_mark_is_not_taken_for_an_unmarked_stretch(project, speech, v
 def test_seeing_the_disputes_ends_blindness_only_there(project, speech, vote):
     vote(project, speech, "Anna", "1100")
     vote(project, speech, "Ben", "1000")
-    show_to(project, "Cleo", overview(project))
+    marks.reveal(project, "Cleo", overview(project).places)
     vote(project, speech, "Cleo", "1100")
     assert [pair.stretches for pair in agreement(project).pairs] == [4, 3, 3]
 
@@ -122,6 +132,17 @@ def test_a_press_goes_to_the_stretch_just_heard(project, speech, reaction):
     assert marked(project, speech, "Anna") == [False, True, False, False]
     assert [mark.origin for mark in marks.read(project, kind="mark")] == ["ear"]
     assert test.finished and still_to_hear(project, "Anna") == []
+
+
+def test_a_left_out_span_is_not_played_and_later_presses_still_land(project, speech):
+    marks.apply(project, Change(put=[Span("left_out", speech.id, 2, 6)]))
+    test = ListeningTest(project, speech, "Anna", Runner())
+    sound = np.concatenate([block.ravel() for block in test.blocks()])
+    loud = np.flatnonzero(np.abs(sound) > 0.01) / test.rate
+    assert (np.diff(loud) > 0.5).sum() == 1 and loud[-1] == pytest.approx(5, abs=0.02)
+    assert test.press(loud[-1] + 0.5)
+    test.heard(len(sound) / test.rate)
+    assert marked(project, speech, "Anna") == [False, True] and test.finished
 
 
 def test_stopping_judges_only_what_there_was_time_to_react_to(project, speech):

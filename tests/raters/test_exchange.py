@@ -18,6 +18,7 @@ from lingual_al.project import recordings as store
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import Change, Span
 from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.detector.training import from_project, from_table
 from lingual_al.workflows.annotation.judgements import sheet
 from lingual_al.workflows.annotation.rater_name import current_rater
 from lingual_al.workflows.exchange import rater_pack
@@ -223,6 +224,25 @@ def test_a_segment_table_goes_in_and_out(project, sound, tmp_path):
     assert found == [("Léa", "=A", "0.5"), ("Léa", "B", "0.5"), ("Léa", "=A", "0.0"), ("Chair", "=A", "1.0")]
     assert [row["marked"] for row in read_table(judgements_csv).rows] == ["TRUE", "FALSE", "FALSE", "TRUE"]
     assert import_segments(project, marks_csv, RUN) == 0
+
+
+def test_exports_keep_judged_and_not_marked_and_so_give_the_projects_figures(project, speech, vote, tmp_path):
+    anna = vote(project, speech, "Anna", "1101")
+    vote(project, speech, "Ben", "10-0", origin="ear")
+    vote(project, speech, "Cleo", "10--", origin="ear")
+    marks.apply(project, Change(put=[Span("left_out", speech.id, 6, 8), anna[0].edited(start=2.5, end=2.8, id="x")]))
+    marks.reveal(project, "Anna", [(speech.id, 4, 6)])
+    marks.apply(project, Change(put=[Span("mark", speech.id, 4.8, 5.5, "ant", "Anna")]))
+    marks_csv, judgements_csv = export_tables(project, tmp_path / "out", RUN)
+    for training in (from_project(project, RUN), from_table(marks_csv, RUN)):
+        assert [(each.nucleus, each.by_ear) for each in training.examples] == [(True, True), (True, None)]
+    last = read_table(judgements_csv).rows[-1]
+    assert (last["rater"], last["marked"], last["marked_blind"]) == ("Anna", "TRUE", "FALSE")
+    assert import_segments(project, marks_csv, RUN) == 0
+
+    (grid,) = export_tiers(project, tmp_path / "out", RUN)
+    map_tiers(project, tiers_named(bring(project, grid), "Ben"), "Ben again", RUN)
+    assert marked(project, speech, "Ben again") == marked(project, speech, "Ben") == [True, False, None]
 
 
 @pytest.mark.parametrize(("row", "cause"), [("speech.wav,700,1500", "in seconds"), ("gone.wav,1,2", "no file")])

@@ -6,7 +6,7 @@ import pytest
 from driving import answer_file_dialogs, messages, pick, press, settle
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog, QLabel, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QMessageBox
 
 from lingual_al.formats.textgrid import write_textgrid
 from lingual_al.formats.tiers import Entry, Tier
@@ -18,6 +18,7 @@ from lingual_al.project.folder import Project
 from lingual_al.project.marks import Change
 from lingual_al.project.merge_marks import merge_marks
 from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.rater_name import set_current_rater
 
 Key = Qt.Key
 
@@ -30,6 +31,7 @@ def own_home(monkeypatch, tmp_path):
 @pytest.fixture
 def show(project, open_window):
     def show_():
+        set_current_rater(project, "Zoe")
         project.close()
         return open_window(project.path, "raters")
 
@@ -41,6 +43,14 @@ def dismiss(window):
     for box in window.findChildren(QMessageBox):
         box.accept()
     return texts
+
+
+def type_name(window, name):
+    (field,) = [
+        each for dialog in window.findChildren(QDialog) for each in dialog.findChildren(QLineEdit) if each.isVisible()
+    ]
+    QTest.keyClicks(field, name)
+    QTest.keyClick(field, Key.Key_Return)
 
 
 def listen(qtbot, window):
@@ -66,14 +76,12 @@ def test_a_pack_goes_out_is_judged_by_ear_and_comes_back(qtbot, show, project, s
     window, mail = show(), project.path.parent
     answer_file_dialogs(monkeypatch, mail / "pack.zip")
     press(window, "Send to rater…")
-    name = window.findChild(QInputDialog).findChild(QLineEdit)
-    QTest.keyClicks(name, "<b>Ben")
-    QTest.keyClick(name, Key.Key_Return)
+    type_name(window, "<b>Ben")
     settle(qtbot, window)
     dismiss(window)
     pick(window, "Open a rater's pack…")
     settle(qtbot, window)
-    assert window.page.name.currentText() == "<b>Ben" and not window.page.progress.rows
+    assert window.page.rater.text() == "Rater: <b>Ben" and not window.page.progress.rows
 
     fake_sound.speed = 0
     dialog = listen(qtbot, window)
@@ -103,6 +111,13 @@ def test_without_sound_nothing_is_judged(qtbot, show, speech, fake_sound):
     QTest.keyClick(dialog, Key.Key_Space)
     assert "No sound device" in dialog.status.text()
     assert {span.kind for span in marks.read(window.page.context.project)} == {"stretch"}
+
+
+def test_the_longest_reaction_is_set_in_the_test_and_kept(qtbot, show, speech, fake_sound):
+    fake_sound.devices = []
+    dialog = listen(qtbot, window := show())
+    QTest.keyClick(dialog.reaction, Key.Key_Up)
+    assert "longest_reaction_s = 1.75" in (window.page.context.project.path / "project.toml").read_text("utf-8")
 
 
 def test_the_test_goes_on_to_the_next_recording(qtbot, show, project, sound, fake_sound):
@@ -142,9 +157,8 @@ def test_disputes_are_covered_then_settled_by_key(qtbot, show, project, speech, 
     assert after([Key.Key_K], table=panel.versions) == []
     assert window.page.alpha.text() == alpha
 
-    window.page.name.lineEdit().selectAll()
-    QTest.keyClicks(window.page.name, "Cleo")
-    QTest.keyClick(window.page.name, Key.Key_Return)
+    press(window, "Rater: Zoe")
+    type_name(window, "Cleo")
     assert not panel.tabs.isVisible()
 
 

@@ -16,6 +16,7 @@ from lingual_al.project.marks import Change, Span
 from lingual_al.project.merge_marks import merge_marks
 from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater
+from lingual_al.workflows.annotation.speakers import name_speakers
 from lingual_al.workflows.exchange.rater_pack import fetch_recordings
 
 
@@ -94,7 +95,7 @@ def test_only_differing_edits_of_one_mark_clash(project, speech, copy_of):
 def test_what_was_blind_is_remembered_after_a_reveal(project, speech):
     kept, dropped = mark(speech, 1), mark(speech, 3)
     marks.apply(project, Change(put=[kept, dropped]))
-    marks.reveal(project, speech.id, "Anna", 0, speech.duration)
+    marks.reveal(project, "Anna", [(speech.id, 0, speech.duration)])
     others = mark(speech, 7, rater="Ben")
     marks.apply(project, Change(put=[kept.edited(end=2), mark(speech, 5), others], remove=[dropped]))
     assert [span.blind for span in marks.read(project, kind="mark")] == [False, False, True]
@@ -104,7 +105,7 @@ def test_what_was_blind_is_remembered_after_a_reveal(project, speech):
 def test_two_copies_find_the_same_stretches_and_deleted_ones_stay_away(project, sound, copy_of):
     (recording,) = recordings.add(project, [sound()], Runner()).recordings
     other = copy_of(project)
-    store.set_pitch_range(other, recording.speaker, (300, 500))
+    store.set_pitch_range(other, recording.voice, (300, 500))
     for each in (project, other):
         recordings.ensure_stretches(each, [recording], Runner())
     stretches = marks.read(other, kind="stretch")
@@ -156,7 +157,7 @@ def test_a_merge_brings_recordings_whose_name_is_taken(project, speech, sound, t
         assert merge_marks(project, other).recordings == 1
         fetch_recordings(project, other, Runner())
     arrived = store.get(project, theirs.id)
-    assert (arrived.name, arrived.speaker) == ("speech (2)", "speech (2)")
+    assert (arrived.name, arrived.voice) == ("speech (2)", "speech (2)")
     assert all(recordings.intact(project, recording) for recording in store.read(project))
 
 
@@ -164,13 +165,24 @@ def test_speakers_ranges_and_repairs_reach_the_contours(project, speech):
     turn, repair = Span("speaker", speech.id, 2, 4, "chair"), Span("repair", speech.id, 4, 6, "up")
     marks.apply(project, Change(put=[turn, repair]))
     store.set_pitch_range(project, "chair", (60, 100))
-    store.rename_speaker(project, "chair", "Président")
     f0 = recordings.contours(project, speech, Runner()).f0
     assert f0[[100, 300, 500]] == pytest.approx([150, 75, 300], rel=0.02)
-    assert [recordings.speaker_at(speech, marks.read(project), time) for time in (1, 3)] == ["speech", "Président"]
+    assert [recordings.speaker_at(speech, marks.read(project), time) for time in (1, 3)] == ["speech", "chair"]
 
 
-def test_another_channel_gets_its_own_stretches(project, sound):
+def test_a_speaker_has_one_spelling_and_keeps_the_range_that_was_set(project, sound):
+    recordings.add(project, [sound(f"day {n}.wav", 1, 150 + n) for n in (1, 2, 10)], Runner())
+    first, second, tenth = store.read(project)
+    assert tenth.name == "day 10"
+    store.set_pitch_range(project, first.voice, (90, 300))
+    name_speakers(project, {first.id: "Léa Roux", second.id: " léa  roux"})
+    name_speakers(project, {tenth.id: "LÉA ROUX"})
+    assert {recording.speaker for recording in store.read(project)} == {"Léa Roux"}
+    name_speakers(project, {tenth.id: "Paul"})
+    assert store.pitch_ranges(project)["Léa Roux"] == (90, 300) and "Paul" not in store.pitch_ranges(project)
+
+
+def test_another_channel_gets_its_own_stretches(project, sound, vote):
     samples, rate = soundfile.read(path := sound())
     soundfile.write(path, np.column_stack([samples, np.where(np.arange(len(samples)) < 2 * rate, samples, 0)]), rate)
     (recording,) = recordings.add(project, [path], Runner()).recordings
@@ -178,11 +190,13 @@ def test_another_channel_gets_its_own_stretches(project, sound):
         recording = recordings.set_sound(project, recording, 0, channel, Runner())
         recordings.ensure_stretches(project, [recording], Runner())
         assert len(marks.read(project, kind="stretch")) == count
+    vote(project, recording, "Anna", "--1-")
+    recordings.ensure_stretches(project, [recordings.set_sound(project, recording, 0, 1, Runner())], Runner())
+    assert [span.end for span in marks.read(project, kind="stretch")] == pytest.approx([1.5, 5.5], abs=0.05)
 
 
 def test_the_raters_name_is_kept_in_one_spelling(project, monkeypatch, tmp_path):
     monkeypatch.setenv("LINGUAL_AL_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("LOGNAME", "zoe")
-    assert current_rater(project) == "zoe"
+    assert current_rater(project) == ""
     set_current_rater(project, " Zoe\u0301  K ")
     assert current_rater(project) == "Zoé K"

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStackedWidget, QWidget
 
 from lingual_al.audio.reading import SUFFIXES
 from lingual_al.errors import UserError
@@ -12,6 +12,7 @@ from lingual_al.gui.detector.results import ResultTabs
 from lingual_al.gui.detector.review import TASK, ReviewDialog
 from lingual_al.gui.devices import output_action
 from lingual_al.gui.page import Context, Page
+from lingual_al.gui.raters.name import with_rater
 from lingual_al.gui.widgets import (
     button,
     choose_file,
@@ -32,7 +33,6 @@ from lingual_al.workflows.annotation.detector.overview import Overview
 from lingual_al.workflows.annotation.detector.review import Review
 from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, read_detector
 from lingual_al.workflows.annotation.detector.training import from_project
-from lingual_al.workflows.annotation.rater_name import current_rater
 
 _DETECTORS = "Detectors (*.json)"
 
@@ -72,7 +72,7 @@ class DetectorPage(Page):
             "project's detector, which then suggests nuclei on the Annotate page.",
         )
         self._views = QStackedWidget()
-        for view in (self._unevaluated, self._nothing, self.tabs):
+        for view in (QWidget(), self._unevaluated, self._nothing, self.tabs):
             self._views.addWidget(view)
         choices = row(
             label("Detector", "title", wrap=False),
@@ -91,7 +91,10 @@ class DetectorPage(Page):
             button("Detect in files…", self._detect),
             button("Save detector as…", self._save_as),
         )
-        layout = column(choices, commands, self.marks, self.saved, (self._views, 1))
+        self.name_speakers = button("Name the speakers…", lambda: context.go("prosody", recording="", speakers=True))
+        self.name_speakers.hide()
+        about = row((column(self.marks, self.saved), 1), self.name_speakers)
+        layout = column(choices, commands, about, (self._views, 1))
         layout.setContentsMargins(13, 9, 13, 9)
         self.setLayout(layout)
 
@@ -108,6 +111,7 @@ class DetectorPage(Page):
         ]
 
     def refresh(self) -> None:
+        self.tabs.cover.cover_if_unseen()
         work = partial(steps.overview, self.context.project)
         self.context.tasks.start("Reading the marks", work, self._show, key=TASK, supersede=False)
 
@@ -120,6 +124,7 @@ class DetectorPage(Page):
         self.grade.setEnabled(not self.rater.currentData())
         self.marks.setText(overview.about_marks)
         self.saved.setText(overview.about_saved)
+        self.name_speakers.setVisible(bool(training.unnamed))
         if (method := self.method.currentData()) in overview.results:
             self.tabs.show_result(overview, method)
             self._views.setCurrentWidget(self.tabs)
@@ -165,15 +170,18 @@ class DetectorPage(Page):
         self.context.tasks.start("Training", work, self._trained, key="training")
 
     def _trained(self, _: None) -> None:
-        self.context.say("Trained. On the Annotate page, the View menu shows the detector's suggestions.")
+        self.context.say("Trained. On the Annotate page, tick Show suggestions.")
         self.refresh()
 
     def _review(self) -> None:
+        with_rater(self, self.context, self._review_as)
+
+    def _review_as(self, rater: str) -> None:
         project, saved = self.context.project, self.overview and self.overview.saved
         method = saved.method if saved else self.method.currentData()
 
         def prepare(runner: Runner) -> Review:
-            review = Review(project, from_project(project, runner), current_rater(project), method)
+            review = Review(project, from_project(project, runner), rater, method)
             self.context.player.open()
             return review
 
@@ -216,5 +224,5 @@ class DetectorPage(Page):
         problems = [str(result) for result in results if isinstance(result, UserError)]
         count = sum(len(result.suggestions) for result in done)
         lines = [f"TextGrids written to {out}: {len(done)}. Nuclei suggested: {count}."]
-        lines += [f"Files skipped: {len(problems)}.", *problems[:10]] if problems else []
+        lines += [f"Files skipped: {len(problems)}.", *problems] if problems else []
         tell(self, "\n".join(lines), problem=bool(problems))

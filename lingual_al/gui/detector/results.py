@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget
 from lingual_al.figures.report import Table
 from lingual_al.gui.charts import ChartView
 from lingual_al.gui.page import Context
+from lingual_al.gui.raters.cover import Cover
 from lingual_al.gui.widgets import TableView, column, holder, label, row
 from lingual_al.workflows.annotation.detector import summary
 from lingual_al.workflows.annotation.detector.evaluate import Result
@@ -24,7 +25,7 @@ class ResultTabs(QTabWidget):
         self._context = context
         self._shown = "", ""
         self._methods: list[str] = []
-        self._errors: list[Place] = []
+        self._errors: list[tuple[Place, str]] = []
         self.scores, self.methods = TableView("Scores"), TableView("Methods compared")
         self.speakers, self.errors = TableView("Each speaker, held out"), TableView("Errors")
         self.findings, self._scores_note, self._methods_note = label(), label(role="hint"), label(role="hint")
@@ -40,12 +41,16 @@ class ResultTabs(QTabWidget):
         about_errors = label(
             "Click an error, or press Enter, to open and hear it. The most confident come first.", "hint"
         )
+        errors = column((self.errors, 1), about_errors)
+        errors.setContentsMargins(0, 0, 0, 0)
+        self.cover = Cover(context, "Errors", "the marks and the detector’s calls", holder(errors))
+        self.cover.lifted.connect(self.errors.setFocus)
         for title, layout in {
             "Results": results,
             "Methods": column((self.methods, 1), self._methods_note),
             "Speakers": column((self.speakers, 1), self._speakers_note),
             "Curves": row((self.learning, 1), (self.contours, 1)),
-            "Errors": column((self.errors, 1), about_errors),
+            "Errors": column(self.cover),
         }.items():
             self.addTab(holder(layout), title)
 
@@ -71,9 +76,17 @@ class ResultTabs(QTabWidget):
         self.findings.setText(" ".join([*result.missing, summary.events_text(result)]).strip())
         self.findings.setVisible(bool(self.findings.text()))
         _fill(self.speakers, summary.speakers_table(result))
-        self._speakers_note.setText(" ".join(result.missing) or "Each was tested by a detector that never heard them.")
+        self._speakers_note.setText(" ".join(result.missing) or f"Each {result.unit} was held out of training.")
         _fill(self.errors, summary.errors_table(training, result))
-        self._errors = [example.stretch.place for example, _ in summary.errors(training, result)]
+        self._errors = [
+            (
+                each.stretch.place,
+                f"Marked as {'a nucleus' if each.nucleus else 'background'}; the detector gave {p:.0%}.",
+            )
+            for each, p in summary.errors(training, result)
+        ]
+        places = {(place.recording, place.start, place.end) for place, _ in self._errors}
+        self.cover.cover(f"Stretches that the detector called wrongly: {len(self._errors):,}.", places or None)
 
         matrices = [summary.confusion_chart(training, each, name) for name, each in summary.schemes(result).items()]
         self.confusion[1].setVisible(len(matrices) > 1)
@@ -83,8 +96,8 @@ class ResultTabs(QTabWidget):
         self.contours.show_chart(summary.contour_chart(training))
 
     def _open_error(self, index: int) -> None:
-        place = self._errors[index]
-        self._context.go("prosody", recording=place.recording, start=place.start, end=place.end, play=True)
+        place, error = self._errors[index]
+        self._context.go("prosody", recording=place.recording, start=place.start, end=place.end, play=True, error=error)
 
 
 def _fill(view: TableView, table: Table) -> None:

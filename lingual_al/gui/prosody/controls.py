@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLayout, QMenu, QPus
 from lingual_al.gui.prosody import recording_menu
 from lingual_al.gui.prosody.side import ExampleList
 from lingual_al.gui.prosody.table import SPEEDS, action_table
-from lingual_al.gui.widgets import button, column, holder, label, literal, row
+from lingual_al.gui.raters.name import RaterButton
+from lingual_al.gui.widgets import button, column, holder, label, row
 
 if TYPE_CHECKING:
     from lingual_al.gui.prosody.page import ProsodyPage
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 _SIDE_WIDTH, _ROOMY = 210, 1080
 _FOR_THE_SELECTION = (
     ("Play or stop", "Zoom to the selection"),
-    ("Nucleus (ant)", "Background (bcg)", "Take back my judgement", "Put on the list of stretches", "Delete"),
+    ("Nucleus (ant)", "Background (bcg)", "Take back my judgement", "Delete"),
+    ("Put on the list of stretches", "Take off the list of stretches"),
     ("Move f0 an octave up", "Move f0 an octave down", "Unvoice"),
     ("Give the selection to another speaker…", "Leave the selection out"),
 )
@@ -39,7 +41,7 @@ class Controls:
         self.speed.textActivated.connect(lambda text: page.set_speed(SPEEDS[text]))
         self.boxes = {
             name: self._option(name, text)
-            for name, text in (("loop", "Loop"), ("others", "Other raters and grade"), ("suggestions", "Suggestions"))
+            for name, text in (("loop", "Loop"), ("others", "Show other raters"), ("suggestions", "Show suggestions"))
         }
         self.judging = _tight(
             row(
@@ -60,14 +62,14 @@ class Controls:
             row((self.problem, 1), self._item("Relink…"), _button("Try again", page.refresh)), card=True
         )
 
-        self.rater = _button("", partial(recording_menu.change_rater, page))
-        self.rater.setToolTip("Change the name that your marks carry")
+        self.rater = RaterButton(page.context)
+        self.rater.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.rater.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.examples = ExampleList()
         self.alike = _tight(column(label("Most like it (click to play)", "hint"), (self.examples, 100), None))
-        add = _button("Add recordings…", partial(recording_menu.add, page))
-        self._blindness = label(role="hint")
-        boxes = column(self._blindness, self.boxes["others"], self.boxes["suggestions"])
+        add = row(_button("Add…", partial(recording_menu.add, page)), self._item("Speakers…", "Name the speakers…"))
+        self.blindness = label(role="hint")
+        boxes = column(self.blindness, self.boxes["others"], self.boxes["suggestions"])
         self.side = _tight(column(self.rater, (page.recordings, 1), add, boxes, (self.alike, 1)))
         self.side.setFixedWidth(_SIDE_WIDTH)
         page.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -76,13 +78,12 @@ class Controls:
         for part in (self.landmarks, self.banner, self.alike, *self._dispensable):
             part.hide()
 
-    def show_state(self, rater: str) -> None:
+    def show_state(self) -> None:
         options, editor, problem = self._page.options, self._page.editor, self._page.loader.problem
-        self.rater.setText(literal(f"Rater: {rater}"))
         self.speed.setCurrentIndex(list(SPEEDS.values()).index(options.speed))
         for name, box in self.boxes.items():
             box.setChecked(getattr(options, name))
-        self._blindness.setText("No longer blind here. Show:" if editor and editor.revealed else "Judging blind. Show:")
+        self.blindness.setText(editor.blindness if editor else "")
         self.undo.setEnabled(bool(editor and editor.history.done))
         self.redo.setEnabled(bool(editor and editor.history.undone))
         self.judging.setVisible(not options.landmarks)

@@ -1,22 +1,23 @@
-"""The prosody view's small questions. Each returns at once, and calls `then` with the answer."""
+"""Small questions about recordings and raters. Each returns at once, and calls `then` with the answer."""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QSpinBox, QWidget
 
-from lingual_al.errors import UserError
-from lingual_al.gui.widgets import column, label
+from lingual_al.gui.forms import ask
 from lingual_al.prosody.contours import HIGHEST_CEILING, LOWEST_FLOOR, PitchRange
 
 
 def ask_name(
     parent: QWidget, title: str, advice: str, names: Sequence[str], name: str, then: Callable[[str], object]
-) -> None:
+) -> QDialog:
     field = QComboBox(editable=True)
     field.setCompleter(None)  # type: ignore[arg-type]  # it would turn "Ann" into "Anne"
     field.addItems(list(names))
     field.setCurrentText(name)
-    _ask(parent, title, advice, {"Name": field}, lambda: then(field.currentText()))
+    if typed := field.lineEdit():
+        typed.selectAll()
+    return ask(parent, title, advice, {"Name": field}, lambda: then(field.currentText()))
 
 
 def ask_choice(
@@ -25,7 +26,7 @@ def ask_choice(
     field = QComboBox()
     field.addItems(list(choices))
     field.setCurrentIndex(index)
-    _ask(parent, title, advice, {title: field}, lambda: then(field.currentIndex()))
+    ask(parent, title, advice, {title: field}, lambda: then(field.currentIndex()))
 
 
 def ask_pitch_range(
@@ -38,35 +39,11 @@ def ask_pitch_range(
     automatic.setChecked(found)
     for field in (floor, ceiling):
         field.valueChanged.connect(lambda: automatic.setChecked(False))
-    _ask(
+    floor.selectAll()
+    ask(
         parent,
         "Pitch range",
         f"Where f0 is looked for when {speaker} speaks, in every recording.",
         {"Floor": floor, "Ceiling": ceiling, "": automatic},
         lambda: then(None if automatic.isChecked() else (floor.value(), ceiling.value())),
     )
-
-
-def _ask(parent: QWidget, title: str, advice: str, fields: dict[str, QWidget], then: Callable[[], object]) -> None:
-    """An answer that is refused leaves the dialog open, with the reason."""
-    dialog, form, problem = QDialog(parent), QFormLayout(), label(role="warning")
-
-    def accept() -> None:
-        try:
-            then()
-        except UserError as error:
-            problem.setText(str(error))
-        else:
-            dialog.accept()
-
-    for name, field in fields.items():
-        form.addRow(name, field)
-        field.setAccessibleName(name)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(accept)
-    buttons.rejected.connect(dialog.reject)
-    dialog.setWindowTitle(title)
-    dialog.setLayout(column(label(advice), form, problem, buttons))
-    dialog.setMinimumWidth(400)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()

@@ -44,6 +44,8 @@ class Loader(QObject):
     def open(self, recording_id: str, *, measure: bool = True) -> None:
         """Read a recording's marks, again if it is open already, and then its sound."""
         rater = current_rater(self._project)
+        if unnamed := self._editors.pop((recording_id, ""), None):  # its place and history go to the name now given
+            self._editors[recording_id, rater] = unnamed
         known = self._editors.get((recording_id, rater))
         steps = known and known.history.steps_taken
 

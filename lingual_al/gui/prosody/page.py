@@ -20,12 +20,12 @@ from lingual_al.gui.prosody.loader import Loader
 from lingual_al.gui.prosody.overview import Overview
 from lingual_al.gui.prosody.side import RecordingList
 from lingual_al.gui.prosody.transport import Transport
+from lingual_al.gui.raters.name import ask_rater, with_rater
 from lingual_al.gui.widgets import button, column, confirm, empty_view, holder, row
-from lingual_al.project import marks
 from lingual_al.workflows.annotation.detect import Suggestion
 from lingual_al.workflows.annotation.editor import edits, rows
 from lingual_al.workflows.annotation.editor.examples import Example, examples
-from lingual_al.workflows.annotation.editor.listing import Listed, Listing, listing
+from lingual_al.workflows.annotation.editor.listing import Listed, listing
 from lingual_al.workflows.annotation.editor.model import Editor, Options
 from lingual_al.workflows.annotation.rater_name import current_rater
 
@@ -36,10 +36,11 @@ class ProsodyPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.options = Options()
-        self.listing = Listing([], [], [])
         self._rater = self._wanted = ""  # the recording that is open, or about to be
         self._target: tuple[float, float] | None = None  # to select, once it is open
         self._play_target = False
+        self._error = ""  # what the detector made of the target
+        self._pending: Callable[[Editor], object] | None = None  # to do once the recording is read again
         self._compared: Suggestion | None = None
         self._hearing_example = False
 
@@ -88,6 +89,7 @@ class ProsodyPage(Page):
         rater = current_rater(project)
         if rater != self._rater:  # the next person at this computer starts blind
             self._rater, self.options.others, self.options.suggestions = rater, False, False
+        self.controls.rater.refresh()
         tasks.start("", lambda _: listing(project, rater), self._show_listing, key="prosody list")
         tasks.start("", lambda _: self._open_output(), key="sound output")
 
@@ -98,9 +100,16 @@ class ProsodyPage(Page):
         end: float | None = None,
         play: bool = False,
         landmarks: bool = False,
+        error: str = "",
+        speakers: bool = False,
     ) -> None:
-        """Open a recording, with a span selected. `landmarks` offers the buttons that the stimulus maker needs."""
-        self._wanted, self.options.landmarks = recording, landmarks
+        """Open a recording, with a span selected.
+
+        `landmarks` offers the buttons that the stimulus maker needs, `error` says how the detector got the span wrong,
+        and `speakers` asks for their names.
+        """
+        self._wanted, self.options.landmarks, self._error = recording, landmarks, error
+        self._pending = partial(recording_menu.name_speakers, self) if speakers else None
         self._target = None if start is None or end is None else (start, end)
         self._play_target = play and self._target is not None
         self.refresh()
@@ -120,6 +129,8 @@ class ProsodyPage(Page):
                 self.context.say(said)
         except edits.NothingToEdit as hint:
             self.context.say(str(hint))
+        except edits.NameWanted:
+            ask_rater(self, self.context, partial(setattr, self, "_pending", run))
         finally:
             self._show_progress(editor)
             self.update_view()
@@ -131,7 +142,7 @@ class ProsodyPage(Page):
     def update_view(self) -> None:
         self.canvas.redraw()
         self.overview.update()
-        self.controls.show_state(self._rater)
+        self.controls.show_state()
         if editor := self.editor:
             self.details.show_editor(editor, self.context.project.settings.annotation.types)
             self.loader.draw_spectrogram(self.canvas.lanes.width)
@@ -198,7 +209,9 @@ class ProsodyPage(Page):
                 f"Show {_ENDS_BLINDNESS[name]}?\n\nIn each recording where you see them, what you mark from then on is "
                 "stored as not blind, and does not count towards agreement. What you have marked so far still counts."
             )
-            confirm(self, question, "Show", partial(self._set_option, name, True))
+            with_rater(
+                self, self.context, lambda _: confirm(self, question, "Show", partial(self._set_option, name, True))
+            )
             self.update_view()
         else:
             self._set_option(name, not getattr(self.options, name))
@@ -216,6 +229,8 @@ class ProsodyPage(Page):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the originals
+        event.accept()
         recording_menu.add(self, [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def _set_option(self, name: str, value: bool) -> None:
@@ -230,11 +245,11 @@ class ProsodyPage(Page):
         with suppress(UserError):  # said when the user first plays something
             self.context.player.open()
 
-    def _show_listing(self, found: Listing) -> None:
-        self.listing, ids = found, [each.recording.id for each in found.recordings]
+    def _show_listing(self, found: list[Listed]) -> None:
+        ids = [each.recording.id for each in found]
         if self._wanted not in ids:
             self._wanted, self._target = next(iter(ids), ""), None
-        self.recordings.show_all(found.recordings, self._wanted)
+        self.recordings.show_all(found, self._wanted)
         if self._stack.currentWidget() is not (view := self._full if ids else self._empty):
             self._stack.setCurrentWidget(view)
             self.canvas.setFocus()
@@ -258,11 +273,15 @@ class ProsodyPage(Page):
         if editor and editor.recording.id == self._wanted:
             if self._target:
                 editor.show_span(*self._target)
+                editor.contested |= {self._target} if self._error else set()
                 self._target = None
             if self._play_target and editor.sound:
                 self._play_target = False
-                self.context.say(self.audition(rows.Box(*editor.timeline.selection)))
+                self.context.say(self.audition(rows.Box(*editor.timeline.selection)) or self._error)
             self._show_progress(editor)
+            if self._pending and editor.annotations.rater == self._rater:
+                pending, self._pending = self._pending, None
+                self.edit(pending)
         self.update_view()
 
     def _show_progress(self, editor: Editor) -> None:
@@ -284,10 +303,10 @@ class ProsodyPage(Page):
 
     def _compare(self, suggestion: Suggestion | None) -> None:
         if suggestion is not self._compared:
-            self._compared, project = suggestion, self.context.project
+            self._compared, project, rater = suggestion, self.context.project, self._rater
             self.context.tasks.start(
                 "",
-                lambda _: examples(project, suggestion) if suggestion else [],
+                lambda _: examples(project, suggestion, rater) if suggestion else [],
                 self.controls.examples.show_examples,
                 key="prosody examples",
             )
@@ -296,6 +315,5 @@ class ProsodyPage(Page):
         found = example.neighbour
         if example.sound is None:
             raise UserError(f"{found.name}: this recording is not at hand, so it cannot be played.")
-        marks.reveal(self.context.project, found.recording, self._rater, found.start, found.end)  # its label shows
         self._hearing_example = True
         self.transport.play(example.sound, found.start, found.end)

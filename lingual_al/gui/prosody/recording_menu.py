@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from lingual_al.audio.reading import SUFFIXES
 from lingual_al.gui.prosody import dialogs
+from lingual_al.gui.prosody.speakers import SpeakersDialog
 from lingual_al.gui.widgets import choose_file, choose_files, confirm, tell
 from lingual_al.project import recordings as store
 from lingual_al.prosody.contours import PitchRange
 from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.editor import edits, sound
 from lingual_al.workflows.annotation.editor.model import Editor
-from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater
+from lingual_al.workflows.annotation.speakers import speakers
 from lingual_al.workflows.exchange import importing
 
 if TYPE_CHECKING:
@@ -25,8 +26,7 @@ def add(page: "ProsodyPage", paths: list[Path] | None = None) -> None:
     def done(outcome: importing.Outcome) -> None:
         page.context.say(" ".join(outcome.done))
         if outcome.problems:
-            more = [f"And {len(outcome.problems) - 10} more files were left out."] * (len(outcome.problems) > 10)
-            tell(page, "\n".join(outcome.problems[:10] + more), problem=True)
+            tell(page, "\n".join(outcome.problems), problem=True)
         if new := [each.id for each in store.read(project) if each.id not in page.recordings.ids]:
             page.reveal(new[0], landmarks=page.options.landmarks)
         else:
@@ -65,25 +65,12 @@ def remove(page: "ProsodyPage", editor: Editor) -> None:
     confirm(page, f"Take {which} off the list? Add a file again, and its marks come back with it.", "Remove", then)
 
 
-def change_rater(page: "ProsodyPage") -> None:
-    def then(name: str) -> None:
-        set_current_rater(page.context.project, name)
-        page.refresh()
-
-    advice = "Your marks carry this name. Marks made under other names stay hidden from you."
-    dialogs.ask_name(page, "Rater", advice, page.listing.raters, current_rater(page.context.project), then)
-
-
-def name_speaker(page: "ProsodyPage", editor: Editor) -> None:
-    def then(name: str) -> None:
-        page.edit(partial(edits.set_speaker, recording_ids=chosen, name=name))
+def name_speakers(page: "ProsodyPage", editor: Editor) -> None:
+    def then(names: dict[str, str]) -> None:
+        page.edit(partial(edits.set_speakers, names=names))
 
     chosen = page.recordings.selected_ids or [editor.recording.id]
-    where = "this recording" if chosen == [editor.recording.id] else f"the {len(chosen)} selected recordings"
-    advice = (
-        f"Who speaks in {where}? Give a person the same name everywhere: the detector is tested speaker by speaker."
-    )
-    dialogs.ask_name(page, "Speaker", advice, page.listing.speakers, editor.recording.speaker, then)
+    SpeakersDialog(page, store.read(page.context.project), chosen, then).open()
 
 
 def give_to_speaker(page: "ProsodyPage", editor: Editor) -> None:
@@ -91,7 +78,7 @@ def give_to_speaker(page: "ProsodyPage", editor: Editor) -> None:
         page.edit(partial(edits.give_to_speaker, name=name))
 
     edits.selection(editor)
-    dialogs.ask_name(page, "Speaker", "Who speaks in the selection?", page.listing.speakers, "chair", then)
+    dialogs.ask_name(page, "Speaker", "Who speaks in the selection?", speakers(page.context.project), "chair", then)
 
 
 def set_pitch_range(page: "ProsodyPage", editor: Editor) -> None:

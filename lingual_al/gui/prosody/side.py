@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate
 
 from lingual_al.gui.prosody.lanes import TONES, tint
@@ -80,6 +80,10 @@ class RecordingList(_List):
             self.setCurrentRow(ids.index(current))
         self.blockSignals(False)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())
+
     def show_one(self, listed: Listed) -> None:
         if listed.recording.id in self.ids:
             self.item(self.ids.index(listed.recording.id)).setText(_text(listed))
@@ -117,4 +121,4 @@ class ExampleList(_List):
 
 
 def _text(listed: Listed) -> str:
-    return f"{listed.recording.name}\n{listed.recording.speaker}\n{listed.status}"
+    return f"{listed.recording.name}\n{listed.recording.speaker or 'Speaker?'}\n{listed.status}"

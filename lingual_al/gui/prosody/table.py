@@ -1,6 +1,7 @@
 """The prosody view's one table of actions, for its menus, keys and help sheet. The keys follow Praat's."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,13 @@ if TYPE_CHECKING:
 SPEEDS = {"Full speed": 1.0, "¾ speed": 0.75, "½ speed": 0.5}
 LEAD_IN_S = 3.0
 _CANVAS_ONLY = {"Tab", "Shift+Tab", "Space", "Shift+Space", "Return", "Left", "Right", "Home", "End", "PgUp", "PgDown"}
+_OPEN_A_GROUP = {
+    *("Select the next interval", "Move the cursor right", "Move f0 an octave up"),
+    *("Scroll a page forward", "f0 in semitones", "Other raters and the grade", "Buttons for making stimuli"),
+    *("Loop", "Sound output…"),
+    *("Nucleus (ant)", "Put on the list of stretches", "Accented syllable", "Go to the next stretch after tagging"),
+    *("Name the speakers…", "Pitch range…", "Remove the imported tier"),
+}
 
 
 def action_table(page: "ProsodyPage") -> list[Action]:
@@ -42,7 +50,7 @@ def action_table(page: "ProsodyPage") -> list[Action]:
 
     edit, view, play, mark, recording = (partial(item, menu) for menu in ("Edit", "View", "Play", "Mark", "Recording"))
     types = page.context.project.settings.annotation.types[:9]
-    return [
+    table = [
         Action("File", "Add recordings…", partial(recording_menu.add, page), ["Ctrl+R"]),
         edit("Undo", lambda e: f"Undone: {e.history.undo()}.", "Ctrl+Z", when=lambda e: e.history.done),
         edit(
@@ -105,13 +113,14 @@ def action_table(page: "ProsodyPage") -> list[Action]:
         mark("Judge the unmarked stretches as background", edits.judge_rest, "J"),
         mark("Take back my judgement", edits.withdraw, "U"),
         mark("Put on the list of stretches", edits.add_stretch, "S"),
+        mark("Take off the list of stretches", edits.remove_stretch, "Shift+Del", "Alt+Backspace"),
         mark("Accented syllable", partial(edits.mark_landmark, label=LANDMARKS[0]), "Shift+A"),
         mark("Final word", partial(edits.mark_landmark, label=LANDMARKS[1]), "Shift+F"),
         option("Mark", "Go to the next stretch after tagging", "advance"),
         option("Mark", "Snap to pauses", "snap"),
         recording("Next recording", lambda _: page.step_recording(1), "Ctrl+PgDown"),
         recording("Previous recording", lambda _: page.step_recording(-1), "Ctrl+PgUp"),
-        recording("Speaker…", partial(recording_menu.name_speaker, page)),
+        recording("Name the speakers…", partial(recording_menu.name_speakers, page), "Shift+G"),
         recording("Give the selection to another speaker…", partial(recording_menu.give_to_speaker, page), "G"),
         recording("Leave the selection out", edits.leave_out, "X"),
         recording("Pitch range…", partial(recording_menu.set_pitch_range, page)),
@@ -120,6 +129,7 @@ def action_table(page: "ProsodyPage") -> list[Action]:
         recording("Relink…", partial(recording_menu.relink, page)),
         recording("Remove from the list…", partial(recording_menu.remove, page)),
     ]
+    return [replace(action, apart=action.text in _OPEN_A_GROUP) for action in table]
 
 
 def _at_speed(page: "ProsodyPage", speed: float) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QAbstractItemView, QTabWidget
 
 from lingual_al.gui.actions import Action
 from lingual_al.gui.page import Context
-from lingual_al.gui.widgets import TableView, button, column, holder, label, row
+from lingual_al.gui.raters.cover import Cover
+from lingual_al.gui.widgets import TableView, button, column, holder, row
 from lingual_al.jobs import Runner
 from lingual_al.project import marks
 from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span
@@ -16,24 +17,14 @@ from lingual_al.workflows.annotation.agreement_disputes import Overview
 from lingual_al.workflows.annotation.rater_name import current_rater
 
 
-class DisputesPanel(QStackedWidget):
+class DisputesPanel(Cover):
     def __init__(self, context: Context, refresh: Callable[[], None]) -> None:
-        super().__init__()
-        self._context, self._refresh = context, refresh
+        super().__init__(context, "Disputes", "who marked what", tabs := QTabWidget())
+        self.tabs, self._refresh = tabs, refresh
         self._shown: Overview | None = None
-        self._viewer: str | None = None  # the rater who uncovered the lists
         self._undo: list[Change] = []
         self._redo: list[Change] = []
         self._edits: list[Callable[[], object]] = []
-
-        self.summary = label()
-        self._uncover = button("Show disputes", self._show_lists)
-        self._warning = label(
-            "The list shows who marked what. What you yourself mark there afterwards does not count for agreement.",
-            "hint",
-        )
-        cover = column(label("Disputes", "heading"), self.summary, self._warning, row(self._uncover, None), None)
-        self.addWidget(holder(cover, card=True))
 
         self.stretches, self.versions = TableView("Disputed stretches"), TableView("Versions edited in two copies")
         for table in (self.stretches, self.versions):
@@ -44,7 +35,6 @@ class DisputesPanel(QStackedWidget):
             button("Background (B)", partial(self._settle, BACKGROUND)),
             button("Reopen", partial(self._settle, None)),
         ]
-        self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Kinds of dispute")
         for table, buttons in (
             (self.stretches, deciding),
@@ -52,12 +42,12 @@ class DisputesPanel(QStackedWidget):
         ):
             commands = row(button("Play (Space)", self._play), *buttons, None, button("Show in Annotate", self._go))
             self.tabs.addTab(holder(column((table, 1), commands)), "")
-        self.addWidget(self.tabs)
+        self.lifted.connect(self._enter)
 
     def action_table(self) -> list[Action]:
         menu = "Disputes"
         return [
-            Action(menu, "Show disputes", self._show_lists, ["Ctrl+D"]),
+            Action(menu, "Show disputes", self.lift, ["Ctrl+D"]),
             Action(menu, "Play", self._play, ["Space"], scope=self.stretches),
             Action(menu, "Settle as a nucleus", partial(self._settle, NUCLEUS), ["A"], scope=self.stretches),
             Action(menu, "Settle as background", partial(self._settle, BACKGROUND), ["B"], scope=self.stretches),
@@ -70,13 +60,8 @@ class DisputesPanel(QStackedWidget):
         ]
 
     def show_overview(self, shown: Overview) -> None:
-        earlier, self._shown = self._shown, shown
-        if earlier and not disputes.places(shown) <= disputes.places(earlier):
-            self._viewer = None  # new disputes are shown only on request too
-        self.cover_if_new_rater()
-        self.summary.setText(shown.summary)
-        for widget in (self._uncover, self._warning):
-            widget.setVisible(bool(shown.disputes or shown.choices))
+        self._shown = shown
+        self.cover(shown.summary, shown.places if shown.disputes or shown.choices else None)
         self.tabs.setTabText(0, f"Disputed stretches ({shown.unsettled:,} to settle)")
         self.tabs.setTabText(1, f"Edited in two copies ({shown.clashes:,})")
         for view, table in ((self.stretches, shown.dispute_table), (self.versions, shown.choice_table)):
@@ -85,21 +70,9 @@ class DisputesPanel(QStackedWidget):
             view.verticalScrollBar().setValue(scrolled)
             view.selectRow(min(max(current, 0), len(table.rows) - 1))
 
-    def cover_if_new_rater(self) -> None:
-        self.setCurrentIndex(int(self._viewer == current_rater(self._context.project)))
-
-    def _show_lists(self) -> None:
-        project, shown = self._context.project, self._shown
-        rater = current_rater(project)
-
-        def uncover(_: None) -> None:
-            self._viewer = rater
-            self.cover_if_new_rater()
-            self.tabs.setCurrentIndex(int(bool(shown and shown.choices and not shown.unsettled)))
-            self._table().setFocus()
-
-        if shown:
-            self._context.tasks.start("", lambda _: disputes.show_to(project, rater, shown), uncover)
+    def _enter(self) -> None:
+        self.tabs.setCurrentIndex(int(bool(self._shown and self._shown.choices and not self._shown.unsettled)))
+        self._table().setFocus()
 
     def _table(self) -> TableView:
         return self.versions if self.tabs.currentIndex() else self.stretches

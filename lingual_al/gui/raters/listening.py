@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QProgressBar, QPushButton, QWidget
 
 from lingual_al.audio.playback import Playback
 from lingual_al.errors import explain
@@ -10,7 +10,8 @@ from lingual_al.gui.page import Context
 from lingual_al.gui.widgets import button, column, label, row
 from lingual_al.jobs import Runner
 from lingual_al.project.recordings import Recording
-from lingual_al.workflows.annotation.listening_test import ListeningTest
+from lingual_al.project.settings.annotation import REACTION_S
+from lingual_al.workflows.annotation.listening_test import ListeningTest, set_longest_reaction
 
 _TASK = "listening test"
 _MOST_DROPOUTS = 5  # each one makes the sound lag behind the clock that times the presses
@@ -31,6 +32,12 @@ class ListeningDialog(QDialog):
         self.recordings = QComboBox()
         self.recordings.setAccessibleName("Recording")
         self.recordings.addItems([recording.name for recording in waiting])
+        self.reaction = QDoubleSpinBox(minimum=REACTION_S[0], maximum=REACTION_S[1], singleStep=0.25, suffix=" s")
+        self.reaction.setAccessibleName("Longest reaction time")
+        self.reaction.setToolTip("How long after a stretch ends a press still counts for it. Packs take it along.")
+        self.reaction.setKeyboardTracking(False)
+        self.reaction.setValue(context.project.settings.annotation.longest_reaction_s)
+        self.reaction.valueChanged.connect(lambda seconds: set_longest_reaction(context.project, seconds))
         self.nucleus = QPushButton("Nucleus (Space)")
         self.nucleus.setMinimumHeight(130)
         self.nucleus.setStyleSheet("font-size: 18pt")
@@ -56,7 +63,12 @@ class ListeningDialog(QDialog):
             column(
                 label(f"{rater} is listening", "title"),
                 instructions,
-                row(label("Recording", wrap=False), (self.recordings, 1)),
+                row(
+                    label("Recording", wrap=False),
+                    (self.recordings, 1),
+                    label("Longest reaction", wrap=False),
+                    self.reaction,
+                ),
                 (self.nucleus, 1),
                 self.feedback,
                 self._bar,
@@ -145,6 +157,7 @@ class ListeningDialog(QDialog):
         self._running = running
         self.status.setText(status)
         self.recordings.setEnabled(not running)
+        self.reaction.setEnabled(not running and not self._context.project.settings.annotation.rater)
         self.nucleus.setEnabled(running)
         self._start.setText("Pause (Enter)" if running else "Start (Enter)")
         self._start.setEnabled(bool(self._waiting))

@@ -3,14 +3,16 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QInputDialog, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from lingual_al.errors import UserError
 from lingual_al.gui.actions import Action
 from lingual_al.gui.devices import output_action
 from lingual_al.gui.page import Context, Page
+from lingual_al.gui.prosody.dialogs import ask_name
 from lingual_al.gui.raters.disputes import DisputesPanel
 from lingual_al.gui.raters.listening import ListeningDialog
+from lingual_al.gui.raters.name import RaterButton, with_rater
 from lingual_al.gui.raters.tiers import TierDialog
 from lingual_al.gui.widgets import (
     TableView,
@@ -25,11 +27,12 @@ from lingual_al.gui.widgets import (
     tell,
 )
 from lingual_al.jobs import Runner
+from lingual_al.project.marks import rater_names
 from lingual_al.project.recordings import Recording
 from lingual_al.workflows.annotation.agreement import METHOD
 from lingual_al.workflows.annotation.agreement_disputes import Overview, overview
 from lingual_al.workflows.annotation.listening_test import still_to_hear
-from lingual_al.workflows.annotation.rater_name import current_rater, set_current_rater, tidy_name
+from lingual_al.workflows.annotation.rater_name import tidy_name
 from lingual_al.workflows.exchange import annotations, merging, rater_pack
 from lingual_al.workflows.exchange.annotations import TierGroup
 from lingual_al.workflows.exchange.rater_pack import PACK_SUFFIX, REPLY_SUFFIX
@@ -41,13 +44,7 @@ _PACKS = f"Packs of recordings (*{PACK_SUFFIX})"
 class RatersPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.name.setAccessibleName("Your name")
-        self.name.setCompleter(None)  # type: ignore[arg-type]  # it would turn Ann into Anna
-        self.name.setMinimumWidth(200)
-        self.name.textActivated.connect(self._rename)
-        if editor := self.name.lineEdit():
-            editor.editingFinished.connect(self._rename)
+        self.rater = RaterButton(context)
         self.progress, self.pairs = TableView("Raters and their progress"), TableView("Agreement of each pair")
         self.progress_note, self.alpha = label(role="hint"), label()
         for table in (self.progress, self.pairs):
@@ -70,7 +67,7 @@ class RatersPage(Page):
         progress = column(label("Progress", "heading"), (self.progress, 1), self.progress_note)
         agreement = column(label("Agreement", "heading"), self.alpha, (self.pairs, 1), label(METHOD, "hint"))
         cards = row((holder(progress, card=True), 1), (holder(agreement, card=True), 1))
-        heading = row(label("Raters", "title"), None, label("You are judging as", wrap=False), self.name)
+        heading = row(label("Raters", "title"), None, self.rater)
         self._views = QStackedWidget()
         self._views.addWidget(holder(column(heading, commands, (cards, 2), (self.disputes, 3))))
         self._views.addWidget(
@@ -97,7 +94,8 @@ class RatersPage(Page):
         ]
 
     def refresh(self) -> None:
-        self.name.setEditText(current_rater(self.context.project))
+        self.rater.refresh()
+        self.disputes.cover_if_unseen()
         self.context.tasks.start("", lambda _: overview(self.context.project), self._show, key="raters")
 
     def leave(self) -> None:
@@ -105,28 +103,18 @@ class RatersPage(Page):
 
     def _show(self, shown: Overview) -> None:
         self._views.setCurrentIndex(0 if shown.recordings else 1)
-        typed = self.name.currentText()
-        self.name.clear()
-        self.name.addItems(shown.raters)
-        self.name.setEditText(typed)
         self.progress.show_rows(shown.progress.header, shown.progress.rows)
         advice = "No one has judged yet. Take the listening test, or mark nuclei on the Annotate page."
-        self.progress_note.setText(shown.progress.note if shown.raters else advice)
+        self.progress_note.setText(shown.progress.note if shown.progress.rows else advice)
         self.alpha.setText(shown.agreement.summary)
         self.pairs.show_rows(shown.agreement.table.header, shown.agreement.table.rows)
         self.disputes.show_overview(shown)
 
-    def _rename(self) -> None:
-        project, typed = self.context.project, self.name.currentText()
-        if typed.strip() and typed != current_rater(project):
-            set_current_rater(project, typed)
-        self.name.setEditText(current_rater(project))
-        self.disputes.cover_if_new_rater()
-
     def _listen(self) -> None:
-        self._rename()
+        with_rater(self, self.context, self._listen_as)
+
+    def _listen_as(self, rater: str) -> None:
         project = self.context.project
-        rater = current_rater(project)
 
         def show(waiting: list[Recording]) -> None:
             if not waiting:
@@ -139,15 +127,14 @@ class RatersPage(Page):
         self.context.tasks.start("", lambda _: still_to_hear(project, rater), show, key="listening test")
 
     def _ask_rater(self) -> None:
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Send to rater")
-        dialog.setLabelText("The pack holds the recordings and stretches, and no one’s marks.\n\nThe rater’s name:")
-        dialog.textValueSelected.connect(self._send)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        advice = "Who will judge? The pack holds the recordings and stretches, and no one’s marks."
+        names: list[str] = []
+        known = rater_names(self.context.project)
+        dialog = ask_name(self, "Send to rater", advice, known, "", lambda name: names.append(tidy_name(name, known)))
+        dialog.accepted.connect(lambda: self._send(names[-1]))
 
-    def _send(self, name: str) -> None:
-        project, rater = self.context.project, tidy_name(name)
+    def _send(self, rater: str) -> None:
+        project = self.context.project
         if pack := choose_new_file(self, "Save the pack", rater_pack.suggested_pack(project, rater), _PACKS):
             self.context.tasks.start(
                 "Packing recordings",
@@ -180,7 +167,7 @@ class RatersPage(Page):
             if groups:
                 self._offer(groups)
             if problems:
-                tell(self, "\n".join(problems[:12]), problem=True)
+                tell(self, "\n".join(problems), problem=True)
 
         if paths := choose_files(self, "Import annotations", "TextGrid and ELAN files (*.TextGrid *.eaf)"):
             self.context.tasks.start("Importing", partial(work, paths), done)

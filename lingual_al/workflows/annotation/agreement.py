@@ -20,7 +20,7 @@ from lingual_al.workflows.annotation.judgements import PROMPTED, Judgement, Shee
 _JUDGING: tuple[marks.Kind, ...] = ("mark", "judged")
 METHOD = (
     "Only blind judgements count, as they stood before any dispute was settled. Marks that the detector prompted do "
-    "not. The interval is a bootstrap over stretches."
+    "not. The interval is a Bayesian bootstrap over stretches."
 )
 
 
@@ -64,7 +64,7 @@ def agreement(project: Project) -> Agreement:
 
 def agreement_of(project: Project, standing: Sequence[Span]) -> Agreement:
     """`standing` is what `marks.read` gave, for a caller that has it already."""
-    judgements = _blind_judgements(project, standing)
+    judgements = blind_judgements(project, standing)
     names = raters(vote for judgement in judgements for vote in judgement.votes.values())
     votes = np.array([[judgement.marked(name) for judgement in judgements] for name in names], float)
     votes = votes.reshape(len(names), len(judgements))
@@ -95,7 +95,7 @@ def progress_table(project: Project, standing: Sequence[Span], sheets: dict[str,
     ]
     listed = store.with_stretches(project)
     waiting = sum(recording.id not in listed for recording in store.read(project))
-    note = f"Recordings whose pauses have not been looked for yet: {waiting:,}." if waiting else ""
+    note = f"Recordings not opened yet, which may add stretches: {waiting:,}." if waiting else ""
     return Table("Raters", ["Rater", "Stretches judged", "Nuclei", "By ear", "On no stretch"], rows, note)
 
 
@@ -106,6 +106,9 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
     sheets, agreed = judge_each(standing), agreement_of(project, standing)
     judged = [judgement for sheet in sheets.values() for judgement in sheet.judgements if judgement.votes]
     parts: list[str | Table] = [progress_table(project, standing, sheets), _grade_table(judged), agreed.summary]
+    if any(span.origin == "ear" for span in standing):
+        reaction = project.settings.annotation.longest_reaction_s
+        parts.insert(1, f"The listening test is set to take a key press up to {reaction:g} s after a stretch ends.")
     if agreed.pairs:
         split = [judgement for judgement in judged if judgement.split]
         settled = sum(judgement.settlement is not None for judgement in split)
@@ -123,7 +126,7 @@ def _grade_table(judged: Sequence[Judgement]) -> Table:
     return Table("Grade of anticipation", ["Grade", "Marked by", "Stretches"], rows, note)
 
 
-def _blind_judgements(project: Project, standing: Sequence[Span]) -> list[Judgement]:
+def blind_judgements(project: Project, standing: Sequence[Span]) -> list[Judgement]:
     """Today's stretches, with the votes that each rater cast unprompted and before seeing anyone else's."""
     frame = [span for span in standing if span.kind in ("stretch", "left_out")]
     blind = [

@@ -11,11 +11,11 @@ from lingual_al.figures.report import Table
 from lingual_al.project import marks
 from lingual_al.project import recordings as store
 from lingual_al.project.folder import Project
-from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span, Version
+from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Place, Span, Version
 from lingual_al.project.recordings import Recording
 from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.agreement import Agreement, agreement_of, progress_table
-from lingual_al.workflows.annotation.judgements import SETTLED, Judgement, Sheet, judge_each, raters, sheets
+from lingual_al.workflows.annotation.judgements import SETTLED, Judgement, Sheet, judge_each, sheets
 
 _LEAD_IN_S, _LEAD_OUT_S = 3.0, 0.2
 _WORDS = {NUCLEUS: "Nucleus", BACKGROUND: "Background"}
@@ -26,7 +26,6 @@ class Overview(NamedTuple):
     """All that the Raters page shows. The tables' rows are in the order of `disputes` and `choices`."""
 
     recordings: list[Recording]
-    raters: list[str]
     progress: Table
     agreement: Agreement
     disputes: list[Judgement]
@@ -41,6 +40,12 @@ class Overview(NamedTuple):
     @property
     def clashes(self) -> int:
         return len({version.span.id for version in self.choices})
+
+    @property
+    def places(self) -> set[Place]:
+        """Where the lists give raters' marks away."""
+        spans = [each.stretch for each in self.disputes] + [v.span for v in self.choices if v.span.kind == "mark"]
+        return {(span.recording, span.start, span.end) for span in spans}
 
     @property
     def summary(self) -> str:
@@ -63,7 +68,6 @@ def overview(project: Project) -> Overview:
     header = ["Recording", "Ends at (s)", "Marked by", "Not marked by", "Grade", "Settled as"]
     return Overview(
         listed,
-        raters(standing),
         progress_table(project, standing, judged),
         agreement_of(project, standing),
         disputes,
@@ -71,17 +75,6 @@ def overview(project: Project) -> Overview:
         [version for clash in clashes for version in clash],
         Table("Edited in two copies", ["Recording", "What", "Version"], choice_rows),
     )
-
-
-def places(shown: Overview) -> set[tuple[str, float, float]]:
-    """Where the lists give raters' marks away: recording, start and end."""
-    spans = [dispute.stretch for dispute in shown.disputes] + [v.span for v in shown.choices if v.span.kind == "mark"]
-    return {(span.recording, span.start, span.end) for span in spans}
-
-
-def show_to(project: Project, rater: str, shown: Overview) -> None:
-    """Record that a rater has seen the lists, and so is no longer blind at those places."""
-    marks.add_once(project, (Span("seen", *place, rater=rater) for place in places(shown)))
 
 
 def excerpt(project: Project, span: Span) -> tuple[np.ndarray, int]:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from lingual_al.project import marks
 from lingual_al.project.folder import Project
-from lingual_al.project.marks import NUCLEUS, Span
+from lingual_al.project.marks import BACKGROUND, NUCLEUS, Span
 
 # A nucleus lies before a pause, so a mark belongs to a stretch when it ends about where the stretch does.
 # Raters drag into the pause more readily than they stop short of it.
@@ -123,6 +123,18 @@ def judge(spans: Iterable[Span]) -> Sheet:
             table.pop(stretch.id, None)
         unmatched = [mark for mark in unmatched if not gap.start < mark.end <= gap.end]
     return Sheet(list(table.values()), sorted(unmatched, key=lambda mark: mark.start))
+
+
+def verdicts(spans: Sequence[Span]) -> list[Span]:
+    """The marks, with a background mark for each stretch that was judged and not marked, as files must say it."""
+    unmarked = [
+        vote.edited(kind="mark", start=judgement.stretch.start, end=judgement.stretch.end, label=BACKGROUND)
+        for sheet in judge_each(spans).values()
+        for judgement in sheet.judgements
+        for vote in judgement.votes.values()
+        if vote.kind == "judged"
+    ]
+    return sorted([*(span for span in spans if span.kind == "mark"), *unmarked], key=lambda s: (s.start, s.end))
 
 
 def sheet(project: Project, recording: str) -> Sheet:

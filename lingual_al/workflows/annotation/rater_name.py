@@ -1,6 +1,5 @@
 """Who is judging: a name kept on this computer, or in the project if it was sent to one rater."""
 
-import getpass
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,10 +14,10 @@ from lingual_al.workflows.annotation.judgements import SETTLED
 
 
 def current_rater(project: Project) -> str:
-    """The name that new marks carry. Until one is chosen, it is the system's user name."""
+    """The name that new marks carry. It is "" until one is given: a login name is often shared by a whole lab."""
     if project.settings.annotation.rater:
         return project.settings.annotation.rater
-    return _file().read_text(encoding="utf-8") if _file().exists() else getpass.getuser()
+    return _file().read_text(encoding="utf-8") if _file().exists() else ""
 
 
 def set_current_rater(project: Project, name: str) -> None:
@@ -30,10 +29,10 @@ def set_current_rater(project: Project, name: str) -> None:
 
 
 def tidy_name(name: str, known: Iterable[str] = ()) -> str:
-    """One spelling of spaces, accents and, among `known` names, capitals: a name typed twice is one rater."""
+    """One spelling of spaces, accents and, among `known` names, capitals: a name typed twice is one person."""
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if name in ("", SETTLED):
-        raise UserError("Type the rater's name first.")
+        raise UserError("Type a name first.")
     return next((other for other in known if other.casefold() == name.casefold()), name)
 
 

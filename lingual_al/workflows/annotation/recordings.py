@@ -25,7 +25,7 @@ from lingual_al.prosody.contours import Contours, PitchRange, Repair, apply_repa
 from lingual_al.prosody.pauses import prepausal_stretches
 from lingual_al.workflows.annotation.batch import each_file
 from lingual_al.workflows.annotation.contours import RangeSpan, analyse, find_pitch_range
-from lingual_al.workflows.annotation.judgements import Stretches
+from lingual_al.workflows.annotation.judgements import Stretches, judge
 
 FOLDER = "recordings"
 
@@ -121,30 +121,30 @@ def hash_of(path: Path) -> str:
 
 
 def set_sound(project: Project, recording: Recording, track: int, channel: int | None, runner: Runner) -> Recording:
-    """Choose the track and channel. Unless judging has begun, the stretches are found again in the new sound."""
+    """Choose the track and channel. The stretches are found again in the new sound; those already judged stay."""
     chosen = Source(source(project, recording).path, track, channel)
     duration = reading.check(chosen, partial(runner.track, label=f"Decoding {recording.name}")).duration
     changed = replace(store.get(project, recording.id), track=track, channel=channel, duration=duration)
     spans = marks.read(project, recording.id)
+    judged = {each.stretch.id for each in judge(s for s in spans if s.kind != "left_out").judgements if each.votes}
     with project.transaction():
         store.save(project, changed)
-        if not any(span.kind in ("mark", "judged") for span in spans):
-            marks.apply(project, Change(remove=[span for span in spans if span.origin == "pauses"]))
-            store.set_has_stretches(project, recording.id, False)
+        marks.apply(project, Change(remove=[s for s in spans if s.origin == "pauses" and s.id not in judged]))
+        store.set_has_stretches(project, recording.id, False)
     return changed
 
 
 def speaker_at(recording: Recording, spans: Iterable[Span], time: float) -> str:
     """Who speaks at `time`. Where speaker spans overlap, the shortest counts."""
     around = [span for span in spans if span.kind == "speaker" and span.start <= time <= span.end]
-    return min(around, key=_length).label if around else recording.speaker
+    return min(around, key=_length).label if around else recording.voice
 
 
 def voices(project: Project, recording: Recording, runner: Runner) -> Voices:
     """Each speaker's pitch range: the one that the user set, or else the one found in their part of this recording."""
     sound, fixed = source(project, recording), store.pitch_ranges(project)
     turns = sorted(marks.read(project, recording.id, "speaker"), key=_length, reverse=True)
-    parts: dict[str, list[tuple[float, float]]] = {recording.speaker: []}
+    parts: dict[str, list[tuple[float, float]]] = {recording.voice: []}
     edges = sorted({0.0, recording.duration, *(time for turn in turns for time in (turn.start, turn.end))})
     for start, end in pairwise(edges):
         parts.setdefault(speaker_at(recording, turns, (start + end) / 2), []).append((start, end))
@@ -154,10 +154,8 @@ def voices(project: Project, recording: Recording, runner: Runner) -> Voices:
         else find_pitch_range(sound, runner, own if turns else None)
         for speaker, own in parts.items()
     }
-    others = [
-        RangeSpan(*part, ranges[name]) for name, own in parts.items() if name != recording.speaker for part in own
-    ]
-    return Voices(sound, ranges[recording.speaker], others, ranges)
+    others = [RangeSpan(*part, ranges[name]) for name, own in parts.items() if name != recording.voice for part in own]
+    return Voices(sound, ranges[recording.voice], others, ranges)
 
 
 def repairs(spans: Iterable[Span]) -> list[Repair]:
@@ -201,7 +199,7 @@ def _bring_in(project: Project, path: Path, known: dict[str, Recording], runner:
     if recording := known.get(content):
         return recording if intact(project, recording) else with_file(project, recording, path)
     name = unused_name(unicodedata.normalize("NFC", path.stem), (other.name for other in known.values()))
-    recording = with_file(project, Recording(content, name, "", 0.0, speaker=name), path)
+    recording = with_file(project, Recording(content, name, "", 0.0), path)
     copy = project.path / recording.file
     try:  # the copy is checked, so that what is decoded now stays in the cache
         info = reading.check(Source(copy), partial(runner.track, label=f"Decoding {path.name}"))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lingual_al.formats.tables import Row, Table, read_table
+from lingual_al.project.marks import BACKGROUND, NUCLEUS
 
-NUCLEUS, BACKGROUND = "ant", "bcg"
 _LABELS = {NUCLEUS: NUCLEUS, "nucleus": NUCLEUS, BACKGROUND: BACKGROUND, "background": BACKGROUND}
 # An edge dragged a little past either end of the sound is a slip. Further out, the row is wrong.
 _OVERHANG_S = 0.25
@@ -23,6 +23,15 @@ class Segment:
     type: str
     rater: str
     row: Row
+
+    @property
+    def on_stretch(self) -> bool:
+        """False for an exported mark that counts for nothing: it fits no stretch, or lies in a left-out span."""
+        return self.says("on_stretch")
+
+    def says(self, column: str) -> bool:
+        """Whether an optional column of marks.csv is true, also once a French or German Excel has saved it."""
+        return self.row.get(column, "").casefold() not in ("false", "faux", "falsch", "0", "no")
 
     def check_within(self, duration: float) -> None:
         """Refuse a segment that lies beyond the end of its recording."""

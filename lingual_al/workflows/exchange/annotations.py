@@ -19,7 +19,7 @@ from lingual_al.project.folder import Project
 from lingual_al.project.marks import BACKGROUND, LANDMARKS, NUCLEUS, Change, Span
 from lingual_al.project.recordings import ImportedTier, Recording
 from lingual_al.workflows.annotation import recordings
-from lingual_al.workflows.annotation.judgements import ENDS_EARLY_S, ENDS_LATE_S, Stretches
+from lingual_al.workflows.annotation.judgements import ENDS_EARLY_S, ENDS_LATE_S, Stretches, verdicts
 from lingual_al.workflows.annotation.rater_name import tidy_name
 
 ANNOTATION_SUFFIXES = (".textgrid", ".eaf")
@@ -164,7 +164,7 @@ def not_standing(project: Project, spans: Iterable[Span]) -> list[Span]:
         return span.kind, span.recording, span.rater, span.label, round(span.start * 1000), round(span.end * 1000)
 
     standing = marks.read(project)
-    keys, ids = set(map(key, standing)), {span.id for span in standing}
+    keys, ids = set(map(key, [*standing, *verdicts(standing)])), {span.id for span in standing}
     new = {span.id: span for span in map(marks.named, spans) if key(span) not in keys and span.id not in ids}
     return list(new.values())
 

@@ -17,12 +17,13 @@ from lingual_al.project import recordings as store
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import Span
 from lingual_al.project.recordings import Recording
-from lingual_al.workflows.annotation.judgements import Stretches, judge, raters
+from lingual_al.workflows.annotation.agreement import blind_judgements
+from lingual_al.workflows.annotation.judgements import Judgement, Stretches, judge, raters, verdicts
 from lingual_al.workflows.annotation.recordings import speaker_at
 from lingual_al.workflows.exchange.annotations import landmarks_in, written_label
 
 _MARK_COLUMNS = "file start end label speaker type rater note origin blind recording on_stretch grade"
-_JUDGEMENT_COLUMNS = "recording start end speaker rater marked grade settled"
+_JUDGEMENT_COLUMNS = "recording start end speaker rater marked marked_blind grade settled"
 _OTHER_TIERS = {"speaker": "speaker", "left_out": "left out"}
 
 
@@ -33,10 +34,11 @@ def export_tables(project: Project, out: Path, runner: Runner) -> list[Path]:
         return []
     mark_rows: list[list[object]] = []
     judgement_rows: list[list[object]] = []
+    blind = {judgement.stretch.id: judgement for judgement in blind_judgements(project, marks.read(project))}
     for recording in runner.track(listed, "Exporting marks"):
         spans = marks.read(project, recording.id)
         mark_rows += _mark_rows(recording, _relative(project.path / recording.file, out), spans)
-        judgement_rows += _judgement_rows(recording, spans)
+        judgement_rows += _judgement_rows(recording, spans, blind)
     write_table(out / "marks.csv", _MARK_COLUMNS.split(), mark_rows)
     write_table(out / "judgements.csv", _JUDGEMENT_COLUMNS.split(), judgement_rows)
     return [out / "marks.csv", out / "judgements.csv"]
@@ -62,10 +64,10 @@ def _tiers(project: Project, recording: Recording) -> list[Tier]:
     shown = {(span.label, span.start, span.end) for span in landmarks_in(recording, tiers)}
     by_rater: dict[str, list[Entry]] = {rater: [] for rater in raters(spans)}
     others = defaultdict(list)
+    for mark in verdicts(spans):
+        by_rater.setdefault(mark.rater, []).append(Entry(mark.start, mark.end, written_label(mark)))
     for span in spans:
-        if span.kind == "mark":
-            by_rater.setdefault(span.rater, []).append(Entry(span.start, span.end, written_label(span)))
-        elif span.kind in _OTHER_TIERS:
+        if span.kind in _OTHER_TIERS:
             others[_OTHER_TIERS[span.kind]].append(Entry(span.start, span.end, span.label or "left out"))
         elif span.kind == "landmark" and (span.label, span.start, span.end) not in shown:
             others[span.label].append(Entry(span.start, span.end, span.label))
@@ -82,22 +84,23 @@ def _mark_rows(recording: Recording, file: str, spans: list[Span]) -> Iterator[l
     grades = {judgement.stretch.id: judgement.grade for judgement in judge(spans).judgements}
     stretches = Stretches(span for span in spans if span.kind == "stretch")
     turns = [span for span in spans if span.kind == "speaker"]
-    for mark in spans:
-        if mark.kind == "mark":
-            stretch = stretches.match(mark.start, mark.end)
-            speaker = speaker_at(recording, turns, (mark.start + mark.end) / 2)
-            row = [file, *_times(mark), mark.label, speaker, mark.type, mark.rater, mark.note, mark.origin, mark.blind]
-            yield [*row, recording.name, stretch is not None, _rounded(grades.get(stretch.id) if stretch else None)]
+    for mark in verdicts(spans):
+        stretch = stretches.match(mark.start, mark.end)
+        place = stretch.id if stretch else ""  # a left-out stretch has no entry among the grades
+        speaker = speaker_at(recording, turns, (mark.start + mark.end) / 2)
+        row = [file, *_times(mark), mark.label, speaker, mark.type, mark.rater, mark.note, mark.origin, mark.blind]
+        yield [*row, recording.name, place in grades, _rounded(grades.get(place))]
 
 
-def _judgement_rows(recording: Recording, spans: list[Span]) -> Iterator[list[object]]:
+def _judgement_rows(recording: Recording, spans: list[Span], blind: dict[str, Judgement]) -> Iterator[list[object]]:
     """A row for each stretch and each rater who judged it, so that "not judged" is the absence of a row."""
     turns = [span for span in spans if span.kind == "speaker"]
-    for judgement in judge(spans).judgements:
-        stretch, settled = judgement.stretch, judgement.settlement and judgement.settlement.label
+    for now in judge(spans).judgements:
+        stretch, settled = now.stretch, now.settlement and now.settlement.label
+        first = blind.get(stretch.id, Judgement(stretch))
         place = [recording.name, *_times(stretch), speaker_at(recording, turns, (stretch.start + stretch.end) / 2)]
-        for rater in sorted(judgement.votes):
-            yield [*place, rater, judgement.marked(rater), _rounded(judgement.grade), settled]
+        for rater in sorted({*now.votes, *first.votes}):
+            yield [*place, rater, now.marked(rater), first.marked(rater), _rounded(now.grade), settled]
 
 
 def _times(span: Span) -> tuple[float, float]:

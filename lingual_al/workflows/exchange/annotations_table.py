@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, get_args
 
-from msgspec.structs import replace
-
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import marks
@@ -17,6 +15,7 @@ from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.annotation.judgements import SETTLED, Stretches
 from lingual_al.workflows.annotation.rater_name import tidy_name
 from lingual_al.workflows.annotation.segments import Segment, read_segments
+from lingual_al.workflows.annotation.speakers import name_speakers, speakers
 from lingual_al.workflows.exchange.annotations import not_standing
 
 
@@ -34,22 +33,25 @@ def import_segments(project: Project, table: Path, runner: Runner, rater: str = 
     names, known = {SETTLED: SETTLED}, marks.rater_names(project)
     for typed in dict.fromkeys(segment.rater for segment in segments if segment.rater != SETTLED):
         names[typed] = tidy_name(typed or rater or table.stem, [*known, *names.values()])
+    named = speakers(project)
+    voices = {typed: tidy_name(typed, named) for typed in {segment.speaker for segment in segments}}
     spans: list[Span] = []
     with project.transaction():
         for recording, own in by_recording.items():
             standing = marks.read(project, recording.id)
             stretches = Stretches(span for span in standing if span.kind == "stretch")
             turns = [span for span in standing if span.kind == "speaker"]
-            if recording.speaker == recording.name:  # no one has named the speaker yet
-                recording = replace(recording, speaker=Counter(s.speaker for s in own).most_common(1)[0][0])
-                store.save(project, recording)
-            for segment in own:
+            given = [voices[segment.speaker] for segment in own]
+            if not recording.speaker:
+                name_speakers(project, {recording.id: Counter(given).most_common(1)[0][0]})
+                recording = store.get(project, recording.id)
+            for segment, speaker in zip(own, given, strict=True):
                 place = recording.id, segment.start, min(segment.end, recording.duration)
                 stretch = Span("stretch", *place, origin="import")
-                if not stretches.match(stretch.start, stretch.end) and stretches.add(stretch):
+                if segment.on_stretch and not stretches.match(stretch.start, stretch.end) and stretches.add(stretch):
                     spans.append(stretch)
-                if recordings.speaker_at(recording, turns, (stretch.start + stretch.end) / 2) != segment.speaker:
-                    spans.append(Span("speaker", *place, segment.speaker, origin="import"))
+                if recordings.speaker_at(recording, turns, (stretch.start + stretch.end) / 2) != speaker:
+                    spans.append(Span("speaker", *place, speaker, origin="import"))
                 spans.append(_mark(segment, place, names[segment.rater]))
         return sum(span.kind == "mark" for span in marks.add_once(project, not_standing(project, spans)))
 
@@ -58,8 +60,7 @@ def _mark(segment: Segment, place: tuple[str, float, float], rater: str) -> Span
     """Our own marks.csv also says how each mark was made, which decides what it may count for."""
     row = segment.row
     origin: Any = next((name for name in get_args(Origin) if name == row.get("origin")), "import")
-    blind = row.get("blind", "").casefold() not in ("false", "faux", "falsch", "0", "no")
-    return Span("mark", *place, segment.label, rater, segment.type, row.get("note", ""), origin, blind)
+    return Span("mark", *place, segment.label, rater, segment.type, row.get("note", ""), origin, segment.says("blind"))
 
 
 def _recordings_of(project: Project, segments: list[Segment], runner: Runner) -> dict[Path, Recording]:

@@ -45,9 +45,8 @@ def suggested_pack(project: Project, rater: str) -> Path:
 
 
 def suggested_reply(project: Project) -> Path:
-    return _beside(
-        project, f"{project.settings.title or project.path.name} from {current_rater(project)}{REPLY_SUFFIX}"
-    )
+    title, rater = project.settings.title or project.path.name, current_rater(project) or "a rater"
+    return _beside(project, f"{title} from {rater}{REPLY_SUFFIX}")
 
 
 def send_to_rater(project: Project, rater: str, pack: Path, runner: Runner) -> None:

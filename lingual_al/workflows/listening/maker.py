@@ -77,7 +77,7 @@ def overview(project: Project) -> Overview:
         original = None
         if accent and final_word and accent[0] < final_word[1] and each.duration <= LONGEST_S:
             sound = Source(project.path / each.file, each.track, each.channel)
-            original = Original(each.name, sound, Landmarks(accent, final_word), ranges.get(each.speaker))
+            original = Original(each.name, sound, Landmarks(accent, final_word), ranges.get(each.voice))
         candidates.append(Candidate(each, accent, final_word, original))
     record = read_record(project.path)
     made = {measured.file for measured in record}

@@ -52,6 +52,7 @@ class Result(Struct, frozen=True):
     events: Events | None
     missing: list[str]  # why something could not be measured
     probability: list[float]  # the headline's, for each example; NaN if prompted
+    unit: str  # what `by_speaker` holds out: "speaker", or "recording" while speakers are not named
     learning_curve: list[tuple[int, float, float]] | None = None
 
     @property
@@ -79,6 +80,7 @@ def evaluate(training: TrainingSet, method: str, runner: Runner) -> Result:
         None if by_speaker is None else _events(training, method, data, folds[0], runner),
         [_why_not_by_speaker(data)] if by_speaker is None else [],
         probability.mean(axis=0).tolist(),
+        training.unit,
     )
 
 
@@ -97,7 +99,7 @@ class Evaluations:
         self.training = training
         examples = [(e.stretch.place, e.stretch.features, e.nucleus, e.prompted, e.by_ear) for e in training.examples]
         judged = [([s.features for s in j.found], j.matches, j.labels) for j in training.fully_judged]
-        self.digest = hashlib.sha256(msgspec.msgpack.encode([__version__, examples, judged])).hexdigest()
+        self.digest = hashlib.sha256(msgspec.msgpack.encode([__version__, training.unit, examples, judged])).hexdigest()
         self._file = user_folder("cache", "evaluations") / f"{self.digest[:32]}.msgpack"
         try:
             self.results = msgspec.msgpack.decode(self._file.read_bytes(), type=dict[str, Result])

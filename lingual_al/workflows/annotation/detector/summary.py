@@ -19,7 +19,7 @@ from lingual_al.workflows.annotation.detector.evaluate import Evaluations, Resul
 from lingual_al.workflows.annotation.detector.saved import project_detector
 from lingual_al.workflows.annotation.detector.training import Example, TrainingSet, from_project
 
-BY_SPEAKER, FIVE_FOLD = "By speaker", f"Five folds × {REPEATS}"
+FIVE_FOLD = f"Five folds × {REPEATS}"
 _CLASSES = ("Nucleus", "Background")
 _MEASURES = {
     "balanced_accuracy": "Balanced accuracy",
@@ -65,7 +65,7 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
 
 def schemes(result: Result) -> dict[str, Scores]:
     """The headline first."""
-    return ({BY_SPEAKER: result.by_speaker} if result.by_speaker else {}) | {FIVE_FOLD: result.five_fold}
+    return ({f"By {result.unit}": result.by_speaker} if result.by_speaker else {}) | {FIVE_FOLD: result.five_fold}
 
 
 def scores_table(training: TrainingSet, result: Result) -> Table:
@@ -74,7 +74,7 @@ def scores_table(training: TrainingSet, result: Result) -> Table:
     repeats = result.five_fold.repeats
     note = (
         f"In brackets, 95% intervals from resampling "
-        f"{'speakers' if speakers >= ENOUGH_SPEAKERS else 'stretches, which hold for these speakers only'}. "
+        f"{result.unit + 's' if speakers >= ENOUGH_SPEAKERS else 'stretches, which hold for these speakers only'}. "
         f"The five folds test on voices that they trained on; their balanced accuracy ran from {min(repeats):.2f} "
         f"to {max(repeats):.2f} over the repeats."
     )
@@ -84,13 +84,14 @@ def scores_table(training: TrainingSet, result: Result) -> Table:
 
 def comparison_table(results: Iterable[Result]) -> Table:
     shown = ("auc", "balanced_accuracy")
-    header = ["Method", "AUC by speaker", "Balanced accuracy", "AUC in five folds", "Balanced accuracy"]
+    results = in_order(results)
+    header = ["Method", f"AUC by {results[0].unit}", "Balanced accuracy", "AUC in five folds", "Balanced accuracy"]
     rows = [
         [
             METHODS[result.method].title,
             *(_with_interval(scores, measure) for scores in (result.by_speaker, result.five_fold) for measure in shown),
         ]
-        for result in in_order(results)
+        for result in results
     ]
     note = "All on the same stretches and folds. The best of several is flattered by being picked: mind the intervals."
     return Table("Methods compared", header, rows, note)
@@ -101,19 +102,19 @@ def in_order(results: Iterable[Result]) -> list[Result]:
 
 
 def speakers_table(result: Result) -> Table:
-    header = ["Speaker", "Nuclei", "Background", _MEASURES["tpr"], _MEASURES["fpr"], "AUC"]
+    header = [result.unit.capitalize(), "Nuclei", "Background", _MEASURES["tpr"], _MEASURES["fpr"], "AUC"]
     rows = [
         [s.speaker, str(s.nuclei), str(s.background), *map(_figure, (s.tpr, s.fpr, s.auc))] for s in result.speakers
     ]
-    return Table("Each speaker, held out", header, rows)
+    return Table(f"Each {result.unit}, held out", header, rows)
 
 
 def events_text(result: Result) -> str:
     if not (events := result.events):
         return ""
     return (
-        f"Detection in {events.recordings} fully judged recording{'s' * (events.recordings != 1)}, each speaker held "
-        f"out: precision {_figure(events.precision)} ({events.correct} of {events.suggestions} suggestions), "
+        f"Detection in {events.recordings} fully judged recording{'s' * (events.recordings != 1)}, each {result.unit} "
+        f"held out: precision {_figure(events.precision)} ({events.correct} of {events.suggestions} suggestions), "
         f"recall {_figure(events.recall)} ({events.correct} of {events.nuclei} nuclei)."
     )
 
@@ -175,7 +176,7 @@ def learning_chart(training: TrainingSet, result: Result) -> Chart | None:
     return Chart(
         _titled(training, "Learning curve"),
         Axis("Labelled stretches trained on"),
-        Axis("AUC by speaker" if result.by_speaker else "AUC in five folds", (min(0.5, float(mean.min())), 1)),
+        Axis(f"AUC by {result.unit}" if result.by_speaker else "AUC in five folds", (min(0.5, float(mean.min())), 1)),
         [Band(sizes, mean - sd, np.minimum(mean + sd, 1)), Line(sizes, mean), Points(sizes, mean), Rule("y", 0.5)],
         "Once it is flat, more marks of the same kind add little. Band: one standard deviation over folds and draws.",
     )

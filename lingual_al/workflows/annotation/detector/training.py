@@ -60,6 +60,12 @@ class TrainingSet:
     fully_judged: list[JudgedRecording] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)  # a line for each file that could not be used
+    unnamed: int = 0  # recordings with examples whose speaker has no name
+
+    @property
+    def unit(self) -> str:
+        """What the headline's folds are known to keep apart."""
+        return "recording" if self.unnamed else "speaker"
 
     @property
     def description(self) -> str:
@@ -68,7 +74,7 @@ class TrainingSet:
         whose = f"{self.choice.rater}'s marks" if self.choice.rater else f"consensus at grade {self.choice.grade:g}"
         return (
             f"{'Synthetic speech. ' * self.synthetic}{nuclei} {'nucleus' if nuclei == 1 else 'nuclei'} and "
-            f"{len(self.examples) - nuclei} background from {speakers} speaker{'s' * (speakers != 1)}"
+            f"{len(self.examples) - nuclei} background from {speakers} {self.unit}{'s' * (speakers != 1)}"
             f"{f' ({whose})' if len(self.raters) > 1 else ''}."
         )
 
@@ -77,6 +83,7 @@ class TrainingSet:
         counts = {text: self.left_out[kind] for kind, text in _LEFT_OUT.items()}
         counts["Prompted by the detector, trained on but never tested"] = sum(e.prompted for e in self.examples)
         counts["Without voiced sound, always called background"] = sum(not e.stretch.voiced for e in self.examples)
+        counts["Recordings with no speaker's name, whose voice may be both trained and tested on"] = self.unnamed
         return [f"{text}: {count}." for text, count in counts.items() if count]
 
     @property
@@ -191,6 +198,8 @@ def from_project(project: Project, runner: Runner, choice: DetectorSettings | No
             training.fully_judged.append(_judged([stretches[span] for span in found], truth, training.choice.grade))
     describe_all(everything)
     training.examples.sort(key=_order)
+    heard = {(example.stretch.place.recording, example.stretch.place.speaker) for example in training.examples}
+    training.unnamed = sum(not r.speaker and (r.id, r.voice) in heard for r in listed_recordings)
     training.raters = sorted(raters, key=str.casefold)
     return training
 
@@ -200,7 +209,12 @@ def from_table(path: Path, runner: Runner, choice: DetectorSettings | None = Non
     measured, problems = measure_segments(segments, runner)
     raters = sorted({segment.rater for segment in segments} - {"", SETTLED}, key=str.casefold)
     training = TrainingSet(choice or DetectorSettings(), raters=raters, problems=problems)
-    pairs = [(segment, stretch) for segment, stretch in zip(segments, measured, strict=True) if stretch]
+    pairs = [
+        (segment, stretch)
+        for segment, stretch in zip(segments, measured, strict=True)
+        if stretch and segment.on_stretch
+    ]
+    training.left_out["unmatched"] = sum(not segment.on_stretch for segment in segments)
     pairs.sort(key=lambda pair: (pair[0].file, pair[0].end, pair[0].start))
     same: list[tuple[Stretch, list[Segment]]] = []
     by_pause: dict[tuple[str, int], tuple[Stretch, list[Segment]]] = {}

@@ -1,14 +1,19 @@
 """One recording's spans and tiers, held in memory as rows and kept in step with the database."""
 
+import re
+from collections.abc import Sequence
+
 from lingual_al.project import marks, recordings
 from lingual_al.project.folder import Project
-from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span
+from lingual_al.project.marks import Change, Span
 from lingual_al.workflows.annotation.editor.rows import BY_TIME, GRADES, STRETCHES, Box, Key, Row, Tone, boxes_of
 from lingual_al.workflows.annotation.judgements import ENDS_EARLY_S, ENDS_LATE_S, Stretches
 
 _REACH = 2 * (ENDS_EARLY_S + ENDS_LATE_S)  # an edit can move a mark to a rival stretch, but acts no further off
 _MOST_AT_ONCE = 2000  # spans whose rows can be made without stalling the window
 _EMPTY = Row()
+_VERDICT = re.compile(r"(ant|bcg)($| [(\d]|:)|nucleus$|background$", re.IGNORECASE)
+_MOST_KINDS, _LONGEST_MARK_S = 8, 2.5
 
 
 class Annotations:
@@ -25,7 +30,7 @@ class Annotations:
             key, entries = Key("tier", imported.id), imported.tier.annotations
             self.rows[key] = Row(Box(entry.start, entry.end, " ".join(entry.label.split())) for entry in entries)
             self.tier_names[key] = imported.tier.name
-            if any(entry.label.strip().casefold() in (NUCLEUS, BACKGROUND) for entry in entries):
+            if imported.tier.name == "grade" or self._are_verdicts(self.rows[key].boxes):
                 self.tell_tale.add(key)
 
     def __getitem__(self, key: Key) -> Row:
@@ -71,6 +76,16 @@ class Annotations:
         if touched := [*change.put, *change.remove, *undo.put]:
             self._redo_rows(min(span.start for span in touched) - _REACH, max(span.end for span in touched) + _REACH)
         return undo
+
+    def _are_verdicts(self, boxes: Sequence[Box]) -> bool:
+        """Most have our labels; or they are short, have a few labels over and over, and lie before pauses."""
+        if 2 * sum(bool(_VERDICT.match(box.text)) for box in boxes) > len(boxes):
+            return True
+        if len({box.text for box in boxes}) > min(max(len(boxes) / 2, 1), _MOST_KINDS):
+            return False
+        listed = Stretches(box.span for box in self[STRETCHES].boxes if box.span)
+        short = (box for box in boxes if box.end - box.start < _LONGEST_MARK_S)
+        return 2 * sum(not listed.all or bool(listed.match(box.start, box.end)) for box in short) > len(boxes)
 
     def _redo_rows(self, start: float, end: float) -> None:
         """Make anew the boxes that end between these times."""

@@ -1,10 +1,8 @@
 """Every edit that the prosody view can make. Each is stored at once, and can be undone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
-
-from msgspec.structs import replace
 
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
@@ -18,6 +16,7 @@ from lingual_al.workflows.annotation.editor.history import Step
 from lingual_al.workflows.annotation.editor.model import Editor, spans_of
 from lingual_al.workflows.annotation.judgements import ENDS_LATE_S, Stretches
 from lingual_al.workflows.annotation.rater_name import tidy_name
+from lingual_al.workflows.annotation.speakers import name_speakers, speakers
 
 T = TypeVar("T")
 SHORTEST = 0.01  # one frame of the contours
@@ -25,6 +24,10 @@ SHORTEST = 0.01  # one frame of the contours
 
 class NothingToEdit(UserError):
     """The key was pressed too early. A hint is enough: no dialog should break the rater's rhythm."""
+
+
+class NameWanted(UserError):
+    """A judgement needs to be someone's. Once the rater has given a name, the edit can be made."""
 
 
 def selection(editor: Editor) -> tuple[float, float]:
@@ -41,7 +44,7 @@ def tag(editor: Editor, label: str, type_: str | None = None) -> None:
     same = [box for box in held[held.own].between(start, end) if (box.start, box.end) == (start, end)]
     earlier = [editor.mark] if editor.mark else spans_of(held.marks_on(stretch) if stretch else same)
     if not earlier:
-        new = [Span("mark", editor.recording.id, start, end, rater=held.rater)]
+        new = [Span("mark", editor.recording.id, start, end, rater=_rater(editor))]
     elif editor.picked and editor.active in (held.own, rows.STRETCHES, rows.SUGGESTIONS):  # no new edges were chosen
         new = earlier
     else:
@@ -83,8 +86,10 @@ def nudge(editor: Editor, edge: int, seconds: float) -> None:
 def delete(editor: Editor) -> str:
     """Delete the picked span, or else the rater's marks that lie within the selection."""
     if editor.picked and (span := editor.editable(editor.picked)):
+        if span.kind == "stretch":  # N leaves one picked, and elsewhere Backspace takes back an answer
+            raise NothingToEdit("All raters judge this stretch. Shift+Del takes it off their list.")
         _change(editor, "delete", remove=[span])
-        return "Removed the stretch from the list that all raters judge." if span.kind == "stretch" else ""
+        return ""
     if editor.picked:
         raise NothingToEdit("Only your own marks, stretches, speakers and repairs can be deleted.")
     start, end = selection(editor)
@@ -105,9 +110,17 @@ def add_stretch(editor: Editor) -> None:
     editor.pick_span(new)
 
 
+def remove_stretch(editor: Editor) -> str:
+    stretch = editor.annotations.stretch_of(*selection(editor))
+    if not (stretch and stretch.span):
+        raise NothingToEdit("Click the stretch that you want to take off the list.")
+    _change(editor, "remove a stretch", remove=[stretch.span])
+    return "Removed the stretch from the list that all raters judge."
+
+
 def judge_rest(editor: Editor) -> str:
     """Record that the rater has judged every stretch in the selection: those without a mark are background."""
-    span = _span(editor, "judged").edited(rater=editor.annotations.rater)
+    span = _span(editor, "judged").edited(rater=_rater(editor))
     stretches = _stretches_in(editor, span)
     if _prompted(editor):
         span = span.edited(origin="suggestion")
@@ -136,7 +149,8 @@ def repair(editor: Editor, kind: str) -> None:
 
 
 def give_to_speaker(editor: Editor, name: str) -> None:
-    _change(editor, "give to a speaker", put=[_span(editor, "speaker", _speaker(name))])
+    name = tidy_name(name, speakers(editor.annotations.project))
+    _change(editor, "give to a speaker", put=[_span(editor, "speaker", name)])
 
 
 def leave_out(editor: Editor) -> None:
@@ -147,14 +161,11 @@ def mark_landmark(editor: Editor, label: str) -> None:
     _change(editor, f"mark the {label}", put=[marks.landmark(editor.recording.id, label, *selection(editor))])
 
 
-def set_speaker(editor: Editor, recording_ids: Sequence[str], name: str) -> None:
+def set_speakers(editor: Editor, names: Mapping[str, str]) -> None:
+    """By the recording's id."""
     project = editor.annotations.project
-
-    def write(names: dict[str, str]) -> None:
-        store.save(project, *(replace(store.get(project, id_), speaker=names[id_]) for id_ in names))
-
-    old = {id_: store.get(project, id_).speaker for id_ in recording_ids}
-    _set(editor, "speaker", write, dict.fromkeys(recording_ids, _speaker(name)), old)
+    old = {each.id: each.speaker for each in store.read(project) if names.get(each.id, each.speaker) != each.speaker}
+    _set(editor, "speakers' names", partial(name_speakers, project), {id_: names[id_] for id_ in old}, old)
 
 
 def set_pitch_range(editor: Editor, speaker: str, hertz: tuple[float, float] | None) -> None:
@@ -192,7 +203,14 @@ def remove_tier(editor: Editor) -> None:
 
 def _prompted(editor: Editor) -> bool:
     """With suggestions in view, the lack of one sways a verdict as much as one does."""
-    return bool(editor.row(rows.SUGGESTIONS))
+    start, end = editor.timeline.selection
+    return bool(editor.row(rows.SUGGESTIONS)) or any(start < last and first < end for first, last in editor.contested)
+
+
+def _rater(editor: Editor) -> str:
+    if not editor.annotations.rater:
+        raise NameWanted("Say who you are first.")
+    return editor.annotations.rater
 
 
 def _labelled(mark: Span, label: str, type_: str | None, prompted: bool) -> Span:
@@ -205,12 +223,6 @@ def _labelled(mark: Span, label: str, type_: str | None, prompted: bool) -> Span
 
 def _span(editor: Editor, kind: Kind, label: str = "") -> Span:
     return Span(kind, editor.recording.id, *selection(editor), label)
-
-
-def _speaker(name: str) -> str:
-    if not name.strip():
-        raise UserError("A speaker needs a name.")
-    return tidy_name(name)
 
 
 def _stretches_in(editor: Editor, span: Span) -> list[Span]:

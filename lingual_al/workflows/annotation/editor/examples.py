@@ -6,6 +6,7 @@ import numpy as np
 
 from lingual_al.audio.reading import probe, read
 from lingual_al.errors import UserError
+from lingual_al.project import marks
 from lingual_al.project import recordings as store
 from lingual_al.project.folder import Project
 from lingual_al.prosody.contours import measure, semitones
@@ -22,7 +23,9 @@ class Example(NamedTuple):
     shape: np.ndarray  # f0 in semitones from its own median, NaN where unvoiced
 
 
-def examples(project: Project, suggestion: Suggestion) -> list[Example]:
+def examples(project: Project, suggestion: Suggestion, rater: str) -> list[Example]:
+    """Their labels show, so the rater is no longer blind to them."""
+    marks.reveal(project, rater, [(each.recording, each.start, each.end) for each in suggestion.neighbours])
     return [_example(project, neighbour) for neighbour in suggestion.neighbours]
 
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from lingual_al.project import marks, recordings
+from lingual_al.project import recordings
 from lingual_al.project.folder import Project
 from lingual_al.project.recordings import Recording
-from lingual_al.workflows.annotation.judgements import judge_each, raters
+from lingual_al.workflows.annotation.judgements import sheets
 
 
 class Listed(NamedTuple):
@@ -21,18 +21,10 @@ class Listed(NamedTuple):
         return f"{self.judged} of {self.stretches} judged" if self.stretches else "not begun"
 
 
-class Listing(NamedTuple):
-    recordings: list[Listed]
-    raters: list[str]
-    speakers: list[str]
-
-
-def listing(project: Project, rater: str) -> Listing:
-    spans, listed = marks.read(project), []
-    sheets = judge_each(spans)
+def listing(project: Project, rater: str) -> list[Listed]:
+    judged, listed = sheets(project), []
     for recording in recordings.read(project):
-        judgements = sheets[recording.id].judgements if recording.id in sheets else []
-        judged = sum(rater in judgement.votes for judgement in judgements)
-        listed.append(Listed(recording, judged, len(judgements), not (project.path / recording.file).is_file()))
-    speakers = {each.recording.speaker for each in listed} | {span.label for span in spans if span.kind == "speaker"}
-    return Listing(listed, raters(spans), sorted(speakers, key=str.casefold))
+        judgements = judged[recording.id].judgements if recording.id in judged else []
+        own = sum(rater in judgement.votes for judgement in judgements)
+        listed.append(Listed(recording, own, len(judgements), not (project.path / recording.file).is_file()))
+    return listed

@@ -58,7 +58,9 @@ class Editor:
         self._suggested: dict[Box, Suggestion] = {}
         self._suggestions = Row()
         self._others: list[Key] = []
+        self._hidden: list[Key] = []
         self.revealed = False  # whether the rater has seen others' marks or suggestions here
+        self.contested: set[tuple[float, float]] = set()  # the detector's errors that the rater has opened
         self.adopt(recording, annotations)
 
     def adopt(self, recording: Recording, annotations: Annotations) -> None:
@@ -83,10 +85,10 @@ class Editor:
 
     def uncover(self) -> None:
         """Show or hide the other raters, as the options say. Nothing shows until the end of blindness is stored."""
-        others = self.annotations.others if self.options.others else []
-        if others:
+        others = self.annotations.others
+        if others and self.options.others:
             self._reveal()
-        self._others = others
+        self._others, self._hidden = (others, []) if self.options.others else ([], others)
         self.leave_hidden_row()
 
     def show_suggestions(self, found: Sequence[Suggestion]) -> None:
@@ -117,7 +119,15 @@ class Editor:
         keys += [key for key in (rows.SUGGESTIONS, rows.SPEAKERS, rows.REPAIRED) if self.row(key)]
         keys += [rows.LANDMARKS] if self.row(rows.LANDMARKS) or self.options.landmarks else []
         keys += [key for key in held.tier_names if key not in held.tell_tale or key in self._others]
-        return {key: _NAMES.get(key) or held.tier_names.get(key, key.owner) for key in keys}
+        return {key: self._name(key) for key in keys}
+
+    @property
+    def blindness(self) -> str:
+        """Whether the rater is blind here, and whose marks are hidden."""
+        names = [self._name(key) for key in self._hidden if key != rows.GRADES]
+        whose = ", ".join(names[:2]) + f" and {len(names) - 2} more" * (len(names) > 2)
+        state = "You are no longer blind here." if self.revealed else "You are judging blind."
+        return f"{state}\nHidden: {whose}." if names else state
 
     def editable(self, box: Box | None) -> Span | None:
         """The box's span, unless it has none or is another rater's."""
@@ -231,6 +241,9 @@ class Editor:
         found = self.sound.ranges.get(speaker) if self.sound else None
         return f"f0 by {METHOD}" + (f", {found.floor:g} to {found.ceiling:g} Hz for {speaker}" if found else "")
 
+    def _name(self, key: Key) -> str:
+        return _NAMES.get(key) or self.annotations.tier_names.get(key, key.owner or "Your marks")
+
     def _current(self, key: Key) -> Box | None:
         if key == self.active and self.picked:
             return self.picked
@@ -239,7 +252,7 @@ class Editor:
     def _reveal(self) -> None:
         held = self.annotations
         if not self.revealed:
-            marks.reveal(held.project, self.recording.id, held.rater, 0, self.recording.duration)
+            marks.reveal(held.project, held.rater, [(self.recording.id, 0, self.recording.duration)])
             self.revealed = True
 
     def leave_hidden_row(self) -> None:
