@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from dataclasses import astuple
 from pathlib import Path
@@ -163,10 +164,8 @@ def _crossed(**levels: range) -> Design:
 
 
 def _per_trial(trial: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    for _ in range(64):
-        trial()
-    return (time.perf_counter() - started) / 64 * 1000
+    """The median over a session."""
+    return float(np.median(timeit.repeat(trial, number=1, repeat=64))) * 1000
 
 
 def _our_trial(learner: Learner, truth: np.ndarray) -> Callable[[], object]:

@@ -30,7 +30,7 @@ class Shrinkage:
 # Listeners' own interactions are held firmly small. Left free, they explain the coin-toss of single answers in a large
 # design, and every weight grows to match.
 FOR_REPORTING = Shrinkage(  # weak, so that weights are close to unbiased and their intervals hold
-    population=Expected(sd=(1.5, 1.5, 0.4, 0.6, 0.3), trust=(20, 20, 2, 10, 2), tie=(2, 2, 2, 2, 2)),
+    population=Expected(sd=(1.5, 1.5, 0.3, 0.5, 0.12), trust=(20, 20, 1, 6, 1), tie=(2, 2, 3, 2, 4)),
     listeners=Expected(sd=(0.45, 0.32, 0.05, 0.05, 0.02), trust=(1.5, 1.5, 30, 30, 30), tie=(2, 2, 4, 4, 8)),
 )
 FOR_PREDICTING = Shrinkage(  # strong, which gives the next listener the closest start
