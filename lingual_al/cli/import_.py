@@ -5,7 +5,7 @@ import click
 
 from lingual_al.cli.common import PATH, factors_option, response_option, runner
 from lingual_al.errors import UserError
-from lingual_al.project.stimuli import name_some
+from lingual_al.words import name_some
 from lingual_al.workflows import projects
 from lingual_al.workflows.exchange.importing import import_files
 

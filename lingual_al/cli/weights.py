@@ -7,6 +7,7 @@ from lingual_al.cli.common import PATH, factors_option, json_option, print_json,
 from lingual_al.cues.results import LABELS
 from lingual_al.errors import UserError
 from lingual_al.project.folder import Project, names_project
+from lingual_al.words import counted
 from lingual_al.workflows.listening.responses import read_responses
 from lingual_al.workflows.listening.results.analysis import analyse_project, analyse_table, scopes
 from lingual_al.workflows.listening.results.charts import weights_table
@@ -50,9 +51,8 @@ def command(
             parts[f"{scope}s"][name] = [asdict(weight) for weight in summary.weights]
         print_json(result | parts | {"lapse_rate": fit.lapse_rate, "unused_columns": unused})
         return
-    click.echo(
-        f"{len(fit.listeners)} listeners, {fit.population.answers.sum():,} answers. Log-odds of “{analysis.labels[0]}”."
-    )
+    heard = f"{counted(len(fit.listeners), 'listener')}, {counted(fit.population.answers.sum(), 'answer')}"
+    click.echo(f"{heard}. Log-odds of “{analysis.labels[0]}”.")
     if unused:
         click.echo(f"Columns not used: {', '.join(unused)}.")
     for scope, name, summary in scopes(analysis):

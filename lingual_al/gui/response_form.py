@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from lingual_al.errors import UserError
 from lingual_al.gui.forms import ask
-from lingual_al.project.stimuli import name_some
+from lingual_al.words import name_some
 from lingual_al.workflows.listening.responses import Choices
 
 

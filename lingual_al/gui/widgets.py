@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lingual_al.formats.tables import TABLE_SUFFIXES
+
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 _ROOT = QModelIndex()
@@ -180,6 +182,10 @@ def choose_files(parent: QWidget, title: str, kinds: str = "") -> list[Path]:
 def choose_file(parent: QWidget, title: str, kinds: str = "") -> Path | None:
     name = QFileDialog.getOpenFileName(parent, title, "", kinds)[0]
     return Path(name) if name else None
+
+
+def choose_table(parent: QWidget, title: str) -> Path | None:
+    return choose_file(parent, title, f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})")
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:

@@ -10,7 +10,8 @@ from lingual_al.errors import UserError
 from lingual_al.project import heard, sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.sessions import Answer, Session, participant_digest, participant_key
-from lingual_al.project.stimuli import Stimulus, name_some, read_stimuli
+from lingual_al.project.stimuli import Stimulus, read_stimuli
+from lingual_al.words import name_some
 
 _PEOPLE = ("person", "imported")
 

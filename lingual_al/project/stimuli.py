@@ -27,11 +27,6 @@ def factors_of(stimuli: Sequence[Stimulus]) -> list[str]:
     return list(dict.fromkeys(factor for stimulus in stimuli for factor in stimulus.levels))
 
 
-def name_some(names: Sequence[str], most: int = 5) -> str:
-    """The first few of many files or faults, for a one-line message."""
-    return "; ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def read_stimuli(folder: Path) -> list[Stimulus]:
     """The stimuli of the project in `folder`; none if it has no table yet."""
     if not (folder / TABLE).exists():

@@ -1,8 +1,11 @@
 import json
 import random
+import shutil
 
 import pytest
 from studies import HEADER, read_csv, synthetic_rows, write_csv
+
+from lingual_al.locations import bundled
 
 
 @pytest.fixture
@@ -89,3 +92,14 @@ def test_other_answers_under_a_used_id_are_refused(command, tmp_path):
     refused = command("import", tmp_path / "p", write_csv(tmp_path / "b.csv", synthetic_rows(3, seed=1)))
     assert "other answers for S000; S001" in refused.err
     assert command("weights", tmp_path / "p").out.startswith("2 listeners")
+
+
+def test_a_folder_of_textgrids_alone_is_imported(command, tmp_path):
+    sample = bundled("sample_projects") / "rhetorical_questions" / "recordings"
+    (tmp_path / "grids").mkdir()
+    shutil.copy(sample / "limonen.TextGrid", tmp_path / "grids")
+    command("new", tmp_path / "p")
+    assert command("import", tmp_path / "p", sample / "limonen.flac").out == "Added 1 recording.\n"
+    done = command("import", tmp_path / "p", tmp_path / "grids")
+    assert (done.status, done.err) == (0, "")
+    assert "from 1 annotation file." in done.out

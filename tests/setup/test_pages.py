@@ -144,6 +144,7 @@ def test_booth_copies_are_made_and_merged_in_the_window(project, open_window, qt
         add_listener(booth, "B3-001")
     window.activateWindow()
     press(window.page, "Merge copies…")
+    press(window, "Merge")
     settle(qtbot, window)
     assert [row[0] for row in window.page.table.rows] == ["B3-001"]
 

@@ -9,10 +9,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from lingual_al.formats.tables import TABLE_SUFFIXES
 from lingual_al.gui.devices import DeviceChooser
 from lingual_al.gui.page import Context
-from lingual_al.gui.widgets import TableView, button, choose_file, column, confirm, holder, label, row
+from lingual_al.gui.widgets import TableView, button, choose_table, column, confirm, holder, label, row
 from lingual_al.jobs import Runner
 from lingual_al.workflows.listening import session_start
 from lingual_al.workflows.listening.session_start import Overview, Unfinished
@@ -185,8 +184,7 @@ class Seating(QWidget):
         self.pilot.setEnabled(text != _HERE)
 
     def _choose_scenario(self) -> None:
-        kinds = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
-        self._scenario = choose_file(self, "Choose a scenario table", kinds) or self._scenario
+        self._scenario = choose_table(self, "Choose a scenario table") or self._scenario
         self._enable()
 
     def _enable(self) -> None:

@@ -16,6 +16,7 @@ from lingual_al.gui.page import Context, Page
 from lingual_al.gui.widgets import TableView, button, column, confirm, empty_view, holder, label, row
 from lingual_al.jobs import Cancelled, Runner
 from lingual_al.project.settings.recipe import Recipe
+from lingual_al.words import counted
 from lingual_al.workflows.listening import maker
 from lingual_al.workflows.listening.maker import Candidate, Overview
 from lingual_al.workflows.listening.maker_record import verdict
@@ -131,7 +132,7 @@ class MakerPage(Page):
         try:
             maker.check_possible(state, recipe := self._recipe())
             items, possible = len(state.originals), True
-            text = f"{items} recording{'s' * (items != 1)} × {recipe.count} versions = {items * recipe.count:,} files"
+            text = f"{counted(items, 'recording')} × {recipe.count} versions = {items * recipe.count:,} files"
             text += "." if "intensity" in recipe.factors else ", all equally loud."
             if unmarked := len(state.candidates) - items:
                 text += f" Left out, as not marked: {unmarked}."

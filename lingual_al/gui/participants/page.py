@@ -25,7 +25,7 @@ from lingual_al.gui.widgets import (
     tell,
 )
 from lingual_al.project.settings.listening import MAX_BOOTHS
-from lingual_al.project.stimuli import name_some
+from lingual_al.words import counted, name_some
 from lingual_al.workflows.listening import participants
 from lingual_al.workflows.listening.booths import make_booths
 from lingual_al.workflows.listening.participants import SessionRow
@@ -146,7 +146,7 @@ class ParticipantsPage(Page):
 
         confirm(
             self,
-            f"Erase {name_some(names)} for good?\n\nThis removes {count} session{'s' * (count > 1)} with all answers, "
+            f"Erase {name_some(names)} for good?\n\nThis removes {counted(count, 'session')} with all answers, "
             "from the project and from its backups, and cannot be undone. Files that you exported are not touched.",
             "Erase for good",
             lambda: self.context.tasks.start("Erasing", lambda _: participants.erase(project, names), erased),

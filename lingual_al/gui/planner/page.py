@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QInputDialog, QStackedLayout, QStackedWidget, QWidget
 
 from lingual_al.errors import UserError
-from lingual_al.formats.tables import TABLE_SUFFIXES
 from lingual_al.gui.actions import Action
 from lingual_al.gui.charts import ChartView
 from lingual_al.gui.page import Context, Page
@@ -16,7 +15,7 @@ from lingual_al.gui.tasks import Task
 from lingual_al.gui.widgets import (
     TableView,
     button,
-    choose_file,
+    choose_table,
     column,
     confirm,
     empty_view,
@@ -155,8 +154,7 @@ class PlannerPage(Page):
         self._replace(lambda inputs, _: plan_inputs.with_factors(inputs, text))
 
     def _load(self) -> None:
-        kinds = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
-        if path := choose_file(self, "Expected probabilities or effects, or a pilot's responses", kinds):
+        if path := choose_table(self, "Expected probabilities or effects, or a pilot's responses"):
             self._replace(lambda inputs, runner: plan_inputs.with_table(inputs, path, runner))
 
     def _from_pilot(self) -> None:

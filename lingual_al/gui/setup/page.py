@@ -13,7 +13,7 @@ from lingual_al.gui.setup import settings_tabs
 from lingual_al.gui.setup.design_tab import DesignTab
 from lingual_al.gui.setup.draft_dialog import DraftDialog
 from lingual_al.gui.setup.form import Form
-from lingual_al.gui.widgets import button, choose_file, choose_files, choose_folder, column, empty_view, label, row
+from lingual_al.gui.widgets import button, choose_files, choose_folder, choose_table, column, empty_view, label, row
 from lingual_al.project.stimuli import read_stimuli
 from lingual_al.workflows.listening.stimuli_draft import Draft, draft_from_sounds, draft_from_table
 from lingual_al.workflows.listening.study_grid import Grid, read_grid
@@ -124,7 +124,7 @@ class SetupPage(Page):
             self._look_over(partial(draft_from_sounds, files, self.grid.stimuli))
 
     def _add_table(self) -> None:
-        if table := choose_file(self, "Stimulus table", settings_tabs.TABLES):
+        if table := choose_table(self, "Stimulus table"):
             self._look_over(partial(draft_from_table, table))
 
     def _edit(self) -> None:

@@ -4,13 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from lingual_al.formats.tables import TABLE_SUFFIXES
 from lingual_al.gui.setup.form import Form
-from lingual_al.gui.widgets import button, choose_file, column, holder, label, row, scrolled
+from lingual_al.gui.widgets import button, choose_table, column, holder, label, row, scrolled
 from lingual_al.project.settings.listening import MAX_TRIALS, NAMED_KEYS, ListeningSettings
 from lingual_al.workflows.listening import study_settings
-
-TABLES = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
 
 _METHODS = {
     "bayes": "Adaptive (recommended)",
@@ -81,7 +78,7 @@ def _method(form: Form) -> QWidget:
     form.check("Allow for lapses of attention in the results", "lapses")
 
     def choose() -> None:
-        if path := choose_file(card, "Reference scenario", TABLES):
+        if path := choose_table(card, "Reference scenario"):
             form.apply(partial(study_settings.set_reference, form.project, path))
 
     reference = label()

@@ -12,6 +12,7 @@ from lingual_al.formats.tables import TABLE_SUFFIXES, read_table
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
 from lingual_al.project.stimuli import read_stimuli
+from lingual_al.words import counted
 from lingual_al.workflows.annotation import recordings
 from lingual_al.workflows.exchange.annotations import ANNOTATION_SUFFIXES, import_annotations, map_tiers, tiers_named
 from lingual_al.workflows.exchange.annotations_table import import_segments
@@ -28,7 +29,8 @@ class Outcome:
 
     def attempt(self, step: Callable[..., str], *args: object) -> None:
         try:
-            self.done.append(step(*args))
+            if done := step(*args):
+                self.done.append(done)
         except UserError as problem:
             self.problems.append(str(problem))
 
@@ -55,8 +57,11 @@ def import_files(
     for path in paths:
         suffix = path.suffix.lower()
         if path.is_dir():
-            audio.append(path)
-            annotations += sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in ANNOTATION_SUFFIXES)
+            inside = sorted(path.rglob("[!.]*"))
+            found = [file for file in inside if file.suffix.lower() in ANNOTATION_SUFFIXES]
+            annotations += found
+            if not found or any(file.suffix.lower() in SUFFIXES for file in inside):
+                audio.append(path)
         elif not path.exists():
             outcome.problems.append(f"{path}: there is no such file.")
         elif suffix in IMPORTABLE:
@@ -105,7 +110,7 @@ def response_choices(project: Project, paths: Sequence[Path]) -> Choices | None:
 
 def _kind_of(path: Path) -> str:
     columns = set(read_table(path).columns)
-    if columns & {"participant", "response"}:
+    if "participant" in columns or ("response" in columns and "file" not in columns):
         return "responses"
     if {"start", "end"} <= columns:
         return "segments"
@@ -121,14 +126,18 @@ def _add_recordings(project: Project, paths: list[Path], runner: Runner, outcome
     added = recordings.add(project, paths, runner)
     outcome.problems += added.problems
     known = len(added.recordings) - added.new
-    return f"Added {added.new} recordings" + (f"; {known} were here already." if known else ".")
+    if not added.recordings:
+        return ""
+    return f"Added {counted(added.new, 'recording')}." + (f" Here already: {known}." if known else "")
 
 
 def _add_tiers(project: Project, paths: list[Path], tier: str, rater: str, runner: Runner, outcome: Outcome) -> str:
     imported = import_annotations(project, paths, runner)
     outcome.problems += imported.problems
-    done = f"Read {len(imported.tiers)} tiers from {len(paths) - len(imported.problems)} annotation files."
+    if not (files := len(paths) - len(imported.problems)):
+        return ""
+    done = f"Read {counted(len(imported.tiers), 'tier')} from {counted(files, 'annotation file')}."
     if tier:
         count = map_tiers(project, tiers_named(imported.tiers, tier), rater or tier, runner)
-        return f"{done} Added {count} marks for {rater or tier}."
+        return f"{done} Added {counted(count, 'mark')} for {rater or tier}."
     return f"{done} To make marks of a tier, use “Tier to marks…” on the Raters page." if imported.tiers else done

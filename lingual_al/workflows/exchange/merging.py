@@ -11,6 +11,7 @@ from lingual_al.project.backups import back_up
 from lingual_al.project.folder import SETTINGS_FILE, Project
 from lingual_al.project.merge_marks import merge_marks
 from lingual_al.project.merge_sessions import merge_sessions
+from lingual_al.words import counted
 from lingual_al.workflows.exchange import rater_pack
 
 
@@ -42,7 +43,7 @@ def merge(project: Project, paths: Sequence[Path], runner: Runner) -> list[str]:
                     clashes.append(str(clash))
                     continue
                 erasures += heard.erasures
-                line = f"{other.path.name}: {heard.added} new sessions, {heard.updated} updated"
+                line = f"{other.path.name}: {counted(heard.added, 'new session')}, {heard.updated} updated"
                 line += f", {heard.erasures} erased." if heard.erasures else "."
                 lines.append(line + (f" {rater_pack.describe(marked)}" if marked.edits or marked.recordings else ""))
             if clashes:

@@ -17,8 +17,9 @@ from lingual_al.project import heard, marks, recordings
 from lingual_al.project.folder import Project
 from lingual_al.project.recordings import Recording
 from lingual_al.project.settings.recipe import CUES, Recipe
-from lingual_al.project.stimuli import FOLDER, MAX_STIMULI, Stimulus, name_some, read_stimuli
+from lingual_al.project.stimuli import FOLDER, MAX_STIMULI, Stimulus, read_stimuli
 from lingual_al.prosody.contours import PitchRange
+from lingual_al.words import name_some
 from lingual_al.workflows.annotation.recordings import source
 from lingual_al.workflows.listening.maker_files import Made, Original, make_files
 from lingual_al.workflows.listening.maker_record import Measured, read_record, record_table, verdict, write_record

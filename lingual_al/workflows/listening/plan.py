@@ -25,6 +25,7 @@ from lingual_al.figures.chart import PALETTE, Axis, Chart, Layer, Line, Rule
 from lingual_al.figures.report import Table
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
+from lingual_al.words import counted, listed
 from lingual_al.workflows.listening.plan_inputs import Inputs
 from lingual_al.workflows.listening.study import save_listening
 
@@ -120,33 +121,33 @@ def adopt(project: Project, plan: Plan) -> None:
 def answer(plan: Plan, terms: list[int]) -> tuple[str, str]:
     """A headline, and the sentences that qualify it, for a study that should detect each of these terms."""
     settings, forecast = plan.inputs.settings, plan.forecast
-    each = f"{_count(settings.trials, 'trial')} each, about {_count(plan.minutes, 'minute')} a session"
+    each = f"{counted(settings.trials, 'trial')} each, about {counted(plan.minutes, 'minute')} a session"
     needed = {term: plan.listeners_needed(term) for term in terms if abs(plan.weights[term]) >= NO_EFFECT}
     reached = {plan.terms[term]: count for term, count in needed.items() if count}
     missed = [f"{plan.terms[term]} ({forecast.power[-1, term]:.0%})" for term, count in needed.items() if not count]
     details = []
     if reached:
         details.append(
-            f"{_count(max(reached.values()), 'listener')} give{'s' * (max(reached.values()) == 1)} a chance of "
-            f"{settings.chance:.0%} or more to detect {'each of ' * (len(reached) > 1)}{_listed(list(reached))}."
+            f"{counted(max(reached.values()), 'listener')} give{'s' * (max(reached.values()) == 1)} a chance of "
+            f"{settings.chance:.0%} or more to detect {'each of ' * (len(reached) > 1)}{listed(list(reached), 5)}."
         )
     if not needed:
         headline = "No effect is expected, so there is nothing to detect."
         details.append("The chances shown are those of a false alarm.")
     elif missed:
-        headline = f"More than {_count(settings.listeners, 'listener')}, at {each}."
+        headline = f"More than {counted(settings.listeners, 'listener')}, at {each}."
         details.append(
-            f"With {settings.listeners}, the chance stays below {settings.chance:.0%} for {_listed(missed)}."
+            f"With {settings.listeners}, the chance stays below {settings.chance:.0%} for {listed(missed, 5)}."
         )
         guesses = [forecast.listeners_to_try(term, settings.chance) for term, count in needed.items() if not count]
         if all(guesses):
             details.append(f"Simulate again with about {max(filter(None, guesses))} listeners, or with more trials.")
     else:
-        headline = f"{_count(max(reached.values()), 'listener')}, {each}."
+        headline = f"{counted(max(reached.values()), 'listener')}, {each}."
     error = f"A later listener's own probabilities end up about {forecast.error[1, -1]:.2f} from the truth (RMSE)"
     target = plan.inputs.listening.target_rmse
     enough = forecast.trials_needed(target)
-    details.append(f"{error}, and are within {target:.2f} after {_count(enough, 'trial')}." if enough else f"{error}.")
+    details.append(f"{error}, and are within {target:.2f} after {counted(enough, 'trial')}." if enough else f"{error}.")
     if target and plan.inputs.method != "balanced":
         details.append("The plan assumes that no session stops early.")
     return headline, " ".join(details)
@@ -228,13 +229,3 @@ def _experiment(inputs: Inputs) -> Experiment:
     cells = [design.matching(levels) for levels in (study.between_cells if study else [{}])]
     earlier, lapses = inputs.listening.use_earlier_listeners, inputs.listening.lapses
     return Experiment(design, cells, inputs.method, settings.listeners, settings.trials, earlier, lapses)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > 6:
-        names = [*names[:5], f"{len(names) - 5} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -24,6 +24,7 @@ from lingual_al.project.sessions import Answer, Session
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.settings.plan import MAX_SD, PlanSettings
 from lingual_al.project.stimuli import Stimulus, read_stimuli
+from lingual_al.words import counted
 from lingual_al.workflows.listening.participants import counted_sessions
 from lingual_al.workflows.listening.responses import read_responses
 from lingual_al.workflows.listening.results.analysis import as_columns
@@ -237,7 +238,8 @@ def _with_answers(
     }
     inputs = inputs.changed(**{name: min(round(float(sd), 2), MAX_SD) for name, sd in spreads.items()})
     count = len({answer.session for answer in answers})
-    note = f"Taken from {len(answers):,} answers in {count} session{'s' * (count > 1)}. A small pilot is a rough guide."
+    note = f"Taken from {counted(len(answers), 'answer')} in {counted(count, 'session')}. "
+    note += "A small pilot is a rough guide."
     return replace(_adopt(inputs, Scenario(design, found.probability)), note=note)
 
 

@@ -17,7 +17,8 @@ from lingual_al.formats.tables import Row, Table, column_name, read_table
 from lingual_al.project import heard, sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.sessions import Answer, Plan, Session, participant_digest, participant_key
-from lingual_al.project.stimuli import Stimulus, factors_of, name_some, read_stimuli
+from lingual_al.project.stimuli import Stimulus, factors_of, read_stimuli
+from lingual_al.words import counted, name_some
 from lingual_al.workflows.listening.study import design_of, save_listening
 
 # Our own export's columns, around the factors'. A factor with one of these names is written with FACTOR_PREFIX.
@@ -156,7 +157,7 @@ def import_responses(project: Project, path: Path, factors: Sequence[str] = (), 
     sessions.add_imported(project, new, plan, (answer for session in new for answer in answers[session.id]))
     left = len(read.sessions) - len(new)
     return (
-        f"{path.name}: added {len(new)} participants, with the factors {', '.join(read.factors)}."
+        f"{path.name}: added {counted(len(new), 'participant')}, with the factors {', '.join(read.factors)}."
         + (f" {left} were here already or have withdrawn." if left else "")
         + (f" Columns not used: {', '.join(read.unused)}." if read.unused else "")
     )

@@ -18,7 +18,8 @@ from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
-from lingual_al.project.stimuli import FOLDER, Stimulus, factors_of, name_some, read_stimuli, write_stimuli
+from lingual_al.project.stimuli import FOLDER, Stimulus, factors_of, read_stimuli, write_stimuli
+from lingual_al.words import name_some
 from lingual_al.workflows.listening.stimuli_checks import find_faults
 from lingual_al.workflows.listening.stimuli_draft import draft_from_sounds, draft_from_table
 from lingual_al.workflows.listening.study import design_of, fitted, save_listening

@@ -12,7 +12,8 @@ from lingual_al.errors import UserError
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.listening import ListeningSettings
-from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, name_some, read_stimuli
+from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, read_stimuli
+from lingual_al.words import name_some
 
 NO_STIMULI = "This project has no test stimuli yet. Add a folder of sounds or a stimulus table under Set up."
 

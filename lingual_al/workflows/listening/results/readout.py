@@ -16,6 +16,7 @@ from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.stimuli import read_stimuli
+from lingual_al.words import counted
 from lingual_al.workflows.listening.participants import session_rows
 from lingual_al.workflows.listening.results import charts
 from lingual_al.workflows.listening.results.analysis import Analysis, analyse_agents, analyse_project, reference_for
@@ -179,10 +180,6 @@ def predictions_table(project: Project, readout: Readout) -> Table:
     header = ["Sound", *design.factors, f"P({readout.labels[0]})", "95% interval", "Predicted"]
     skip = not rows[0][0]
     return Table("Predicted labels", header[skip:], [row[skip:] for row in rows])
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.10g} {noun}{'s' * int(count != 1)}"
 
 
 def _of(whose: str, chart: Chart) -> Chart:

@@ -11,10 +11,11 @@ from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.listening import Exclusion, ListeningSettings
+from lingual_al.words import counted, listed
 from lingual_al.workflows.listening.participants import Conduct, SessionRow, session_rows
 from lingual_al.workflows.listening.results import charts
 from lingual_al.workflows.listening.results.analysis import Analysis, analyse_project
-from lingual_al.workflows.listening.results.readout import Subject, counted, pooled_readout
+from lingual_al.workflows.listening.results.readout import Subject, pooled_readout
 from lingual_al.workflows.listening.session_plan import settings_of
 
 _MOST_PANELS = 16
@@ -106,7 +107,7 @@ def _people(analysis: Analysis, rows: Sequence[SessionRow], withdrawn: int) -> l
         each = f"median {median(lengths):g} each, range {min(lengths)} to {max(lengths)}"
     sentences = [
         f"The analysis covers {counted(len(lengths), 'listener')}"
-        + (f" ({_listed([f'{count} in group {name}' for name, count in sorted(groups.items())])})" if groups else "")
+        + (f" ({listed([f'{count} in group {name}' for name, count in sorted(groups.items())])})" if groups else "")
         + f" and {counted(sum(lengths), 'answer')} ({each})."
     ]
     if unfinished := sum(not session.ended for session in analysis.sessions):
@@ -123,7 +124,7 @@ def _other_trials(conducts: Sequence[Conduct]) -> list[str]:
     kinds = {"practice trial": "practice", "filler": "fillers", "catch trial": "catches"}
     medians = {noun: median([getattr(each, name) for each in conducts] or [0]) for noun, name in kinds.items()}
     parts = [counted(count, noun) for noun, count in medians.items() if count]
-    return [f"Listeners also had a median of {_listed(parts)}."] if parts else []
+    return [f"Listeners also had a median of {listed(parts)}."] if parts else []
 
 
 def _design(analysis: Analysis, *, synthetic: bool) -> str:
@@ -131,7 +132,7 @@ def _design(analysis: Analysis, *, synthetic: bool) -> str:
     factors = [f"{factor} ({', '.join(map(str, levels))})" for factor, levels in design.levels.items()]
     stimuli = "The synthetic stimuli" if synthetic else "The stimuli"
     items = f" and {analysis.items} items" if analysis.items else ""
-    return f"{stimuli} varied in {_listed(factors)}; {conditions} conditions{items} were heard."
+    return f"{stimuli} varied in {listed(factors)}; {conditions} conditions{items} were heard."
 
 
 def _criteria(criteria: Exclusion) -> list[str]:
@@ -146,7 +147,7 @@ def _criteria(criteria: Exclusion) -> list[str]:
         )
         if applies
     ]
-    return [f"The exclusion criteria were {_listed(rules)}."] if rules else []
+    return [f"The exclusion criteria were {listed(rules)}."] if rules else []
 
 
 def _procedure(settings: ListeningSettings) -> str:
@@ -188,12 +189,8 @@ def _procedure(settings: ListeningSettings) -> str:
     if 0 < settings.break_every < settings.max_trials:
         sentences.append(f"A break was offered after every {settings.break_every} test trials.")
     if settings.between:
-        sentences.append(f"Each heard one level of {_listed(settings.between)}.")
+        sentences.append(f"Each heard one level of {listed(settings.between)}.")
     length = (
         f"A session ended when {rule}, {bounds}." if adaptive else f"A session had {settings.max_trials} test trials."
     )
     return " ".join([*sentences, choice, length])
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
