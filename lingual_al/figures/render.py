@@ -40,7 +40,7 @@ def render(chart: Chart, kind: str = "svg") -> bytes:
     plots = chart.plots
     columns = columns_for(len(plots))
     rows = math.ceil(len(plots) / columns)
-    height = max(3.0 if rows == 1 else 1.7, 0.22 * len(chart.y.categories)) * rows + 1.0
+    height = max(3.0 if rows == 1 else 1.9, 0.22 * len(chart.y.categories)) * rows + 1.0
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # an SVG's text is drawn with the reader's own fonts
         figure: Any = Figure((7.5, height), layout="constrained")
@@ -48,7 +48,8 @@ def render(chart: Chart, kind: str = "svg") -> bytes:
         handles: dict[str, Any] = {}
         for index, (axes, panel) in enumerate(zip(grid, plots, strict=False)):
             handles |= {layer.name: _draw(axes, layer) for layer in panel.layers}
-            axes.set_title(textwrap.fill(panel.title, 100 // columns), fontsize=8)
+            title = panel.title if len(panel.title) < 100 // columns else panel.title.replace(", ", "\n")
+            axes.set_title(title, fontsize=8)
             _scale(axes, chart.x, "x", outer=index + columns >= len(plots))
             _scale(axes, chart.y, "y", outer=index % columns == 0)
         for unused in grid[len(plots) :]:

@@ -76,6 +76,7 @@ def test_six_factors_are_laid_out_in_panels(project, open_window, tmp_path):
     assert (chart.x.label, len(chart.panels)) == ("u", 16)
     assert panel.weights.chart.y.categories[0] == "u"
     assert sorted(panel.weights.chart.y.categories) == list("uvwxyz")
+    assert panel.weights.chart.title.endswith("without 57 interactions that may be 0")
 
 
 def test_a_listener_has_no_weight_for_a_factor_of_which_they_heard_one_level(project, open_window, tmp_path):

@@ -63,6 +63,11 @@ def test_a_folder_is_copied_in_unchanged_and_only_once(project):
     assert (project.path / found.file).read_bytes() == original.read_bytes()
 
 
+def test_sounds_named_in_another_way_do_not_slip_into_the_design(project, tmp_path):
+    with pytest.raises(UserError, match="The project's factors are accent, voice"):
+        import_sounds(fill(project), [write_sounds(tmp_path / "other", ["rec_s1_01", "rec_s1_02"])], Runner())
+
+
 def test_a_table_brings_roles_texts_and_levels_as_typed(project, tmp_path):
     write_sounds(tmp_path, ["été/a", "hiver/a", "c"])
     (tmp_path / "t.csv").write_bytes(

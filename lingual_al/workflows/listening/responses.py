@@ -240,17 +240,17 @@ def _fields(rows: list[Row], columns: list[str]) -> dict[str, str]:
 
 def _labels(table: Table, rows: list[Row], modelled: Sequence[str]) -> tuple[tuple[str, str], dict[str, str | None]]:
     """The two labels, and the label of each response as typed; None for no answer."""
-    wanted = {label.casefold(): place == 0 for place, label in enumerate(modelled)}
+    spelled = {label.casefold(): label for label in modelled}
     first_rows = {row["response"]: row for row in reversed(rows)}
     given = [
         typed
         for typed in dict.fromkeys(row["response"] for row in rows)
-        if typed.casefold() in wanted or typed.casefold() not in _NO_ANSWER
+        if typed.casefold() in spelled or typed.casefold() not in _NO_ANSWER
     ]
     folded = {typed: typed.casefold() for typed in given}
     if not given:
         raise UserError(f"{table.path}: the response column holds no answers.")
-    if wanted.keys().isdisjoint(folded.values()) and set(folded.values()) <= _TRUTHS.keys():
+    if spelled.keys().isdisjoint(folded.values()) and set(folded.values()) <= _TRUTHS.keys():
         is_first, defaults = {typed: _TRUTHS[folded[typed]] for typed in given}, ["1", "0"]
     else:
         kinds = list({folded[typed]: typed for typed in reversed(given)}.values())
@@ -259,21 +259,21 @@ def _labels(table: Table, rows: list[Row], modelled: Sequence[str]) -> tuple[tup
             raise first_rows[rarest].error(
                 f"the response is “{rarest}”, but there can be only two: found {name_some(sorted(kinds))}."
             )
-        is_first, defaults = _which_first(table, first_rows, folded, wanted), [*modelled, "other"]
+        is_first, defaults = _which_first(table, first_rows, folded, modelled), [*modelled, "other"]
     first, second = (next((t for t in given if is_first[t] == side), defaults[not side]) for side in (True, False))
-    spelled = {label.casefold(): label for label in modelled}
     labels = spelled.get(first.casefold(), first), spelled.get(second.casefold(), second)
     return labels, dict.fromkeys(first_rows) | {typed: labels[not is_first[typed]] for typed in given}
 
 
 def _which_first(
-    table: Table, first_rows: dict[str, Row], folded: dict[str, str], wanted: dict[str, bool]
+    table: Table, first_rows: dict[str, Row], folded: dict[str, str], modelled: Sequence[str]
 ) -> dict[str, bool]:
+    wanted = {label.casefold(): place == 0 for place, label in enumerate(modelled)}
     if known := next((label for label in wanted if label in folded.values()), None):
         return {typed: (label == known) == wanted[known] for typed, label in folded.items()}
     if len(wanted) == 2 and "outcome" in table.columns:  # our own export says which response it modelled
         return {typed: first_rows[typed]["outcome"] == "1" for typed in folded}
     raise UserError(
-        f"{table.path}: the responses are {' and '.join(sorted(folded))}, not {' or '.join(wanted)}. "
+        f"{table.path}: the responses are {' and '.join(sorted(folded))}, not {' or '.join(modelled)}. "
         "Code them as 1 and 0, or say which to model (in a command, with --response)."
     )

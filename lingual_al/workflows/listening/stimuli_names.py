@@ -46,7 +46,10 @@ def continue_columns(known: Sequence[Stimulus], files: Sequence[PurePath]) -> di
                 break
         else:
             return None
-    return columns if tests and not parts else None
+    # Names from elsewhere may have as many parts by chance, but then they share no level with the study.
+    factors = factors_of(tests)
+    foreign = len(factors) > 1 and all(set(columns[name]).isdisjoint(meanings[name]) for name in factors)
+    return columns if tests and not parts and not (foreign and "test" in columns["role"]) else None
 
 
 def _aligned(files: list[PurePath]) -> list[list[str]]:

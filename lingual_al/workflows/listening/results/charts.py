@@ -11,6 +11,7 @@ from lingual_al.cues.design import Design
 from lingual_al.cues.results import Summary, Weight
 from lingual_al.figures.chart import GREY, PALETTE, Axis, Band, Chart, Layer, Line, Panel, Points, Rule
 from lingual_al.figures.report import Table
+from lingual_al.words import counted
 from lingual_al.workflows.listening.results.analysis import Analysis
 
 _MOST_WEIGHTS = 80
@@ -48,12 +49,14 @@ def weights_chart(weights: Sequence[Weight], label: str) -> Chart:
     paper = _from_paper(weights)
     shown = [weight for weight in in_reading_order(weights) if paper or not _minor(weight, weights)][:_MOST_WEIGHTS]
     terms = Axis(categories=[weight.term for weight in shown])
-    left_out = [f"The table has {len(weights) - len(shown)} more interactions."] * (len(weights) > len(shown))
+    # In the title, because a saved figure has no note.
+    without = f", without {counted(len(weights) - len(shown), 'interaction')}" * (len(weights) > len(shown))
     if paper:
         values, zeros = np.array([weight.estimate for weight in shown]), np.zeros(len(shown))
         stems = Points(values, range(len(shown)), lower=zeros, upper=values, along="x")
-        note = " ".join([f"What each cue combination adds to the probability of {label}, by least squares.", *left_out])
-        return Chart("Cue weights (the paper's equation 1)", Axis("Probability"), terms, [Rule("x", 0), stems], note)
+        note = f"What each cue combination adds to the probability of {label}, by least squares."
+        title = f"Cue weights (the paper's equation 1){without}"
+        return Chart(title, Axis("Probability"), terms, [Rule("x", 0), stems], note)
     layers: list[Layer] = [Rule("x", 0)]
     for name, colour, separable, detected in (
         ("95% interval excludes 0", 0, True, True),
@@ -68,7 +71,8 @@ def weights_chart(weights: Sequence[Weight], label: str) -> Chart:
     words = [
         w.direction if w.direction.startswith(w.term) else f"{w.term} – {w.direction}" for w in shown if w.order == 1
     ][:6]
-    return Chart("Cue weights", Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words + left_out))
+    title = f"Cue weights{without}" + " that may be 0" * (bool(without) and len(shown) < _MOST_WEIGHTS)
+    return Chart(title, Axis(f"Log-odds of {label}"), terms, layers, "\n".join(words))
 
 
 def probability_chart(
