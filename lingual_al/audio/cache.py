@@ -13,7 +13,7 @@ from lingual_al.audio.source import Source
 from lingual_al.locations import user_folder
 
 MAX_BYTES = 10 * 2**30
-_VERSION = 3  # raise it when a change to the analysis makes old entries wrong
+_VERSION = 4  # raise it when a change to the analysis makes old entries wrong
 
 
 def kept(source: Source, name: str, settings: object, compute: Callable[[], np.ndarray]) -> np.ndarray:

@@ -56,7 +56,7 @@ def pauses(contours: Contours) -> list[Span]:
 
 def prepausal_stretches(contours: Contours) -> list[Span]:
     """The last STRETCH seconds before each pause and before the end of the speech; less if the run is shorter."""
-    long = [run for run in speech_runs(contours) if run.end - run.start > MIN_STRETCH]
+    long = [run for run in speech_runs(contours) if run.end - run.start > MIN_STRETCH + contours.step / 2]
     return [Span(max(start, round(end - STRETCH, 6)), end) for start, end in long]
 
 

@@ -89,12 +89,26 @@ def test_a_second_voice_is_measured_before_it_is_given_a_speaker(tmp_path, membe
     assert analyse(source, Runner()).f0[[50, 2050]] == pytest.approx([1.2 * member, 1.2 * chair], rel=0.02)
 
 
-@pytest.mark.parametrize("seconds", [3, 100])
-def test_padding_moves_no_frame(tmp_path, seconds):
-    samples = voice(np.random.default_rng(0).uniform(100, 250, 2 * seconds), seconds, 8000)
-    plain = analyse(saved(tmp_path / "plain.wav", samples, 8000), Runner())
-    padded = saved(tmp_path / "padded.wav", np.concatenate([silence(2.5, 8000), samples, silence(70, 8000)]), 8000)
-    np.testing.assert_allclose(analyse(padded, Runner()).f0[250 : 250 + len(plain)], plain.f0, rtol=1e-4)
+@pytest.mark.parametrize(("seconds", "rate"), [(70, 8000), (3, 22_050), (3, 44_100)])
+def test_padding_of_any_length_moves_no_frame(tmp_path, seconds, rate):
+    samples = voice(np.random.default_rng(0).uniform(100, 250, 2 * seconds), seconds, rate)[500:-500] + 0.01
+    plain = analyse(saved(tmp_path / "plain.wav", samples, rate), Runner())
+    for before, after in [(1, 0), (9877, 31 * rate + 1)]:
+        padded = analyse(saved(tmp_path / f"{before}.wav", np.pad(samples, (before, after)), rate), Runner())
+        moved = padded.between(before / rate - 0.005, (before + len(samples)) / rate + 1e-6)
+        np.testing.assert_allclose(moved.times, plain.times + before / rate, atol=1e-9)
+        np.testing.assert_allclose(moved.f0, plain.f0, rtol=1e-6)
+        np.testing.assert_allclose(moved.intensity, plain.intensity, rtol=1e-6)
+        assert np.isfinite(padded.f0).sum() == np.isfinite(plain.f0).sum() and np.isfinite(padded.intensity).all()
+
+
+def test_a_knock_on_the_microphone_does_not_unvoice_quiet_speech(tmp_path):
+    samples = talk(4) / 40
+    plain = analyse(saved(tmp_path / "plain.wav", samples), Runner())
+    samples[-1000:-900] = np.random.default_rng(0).uniform(-1, 1, 100)
+    knocked = analyse(saved(tmp_path / "knocked.wav", samples), Runner())
+    np.testing.assert_allclose(knocked.between(0.25, 0.75).f0, plain.between(0.25, 0.75).f0, rtol=0.01)
+    assert np.isfinite(knocked.f0).sum() == pytest.approx(np.isfinite(plain.f0).sum(), rel=0.03)
 
 
 def test_the_command_writes_praats_frames(speech, tmp_path, command):

@@ -104,13 +104,16 @@ def test_any_method_can_be_saved_as_plain_data_and_used(command, corpus, tmp_pat
     assert [row["predicted"] for row in rows] == ["ant", "bcg"] * 12
 
 
-def test_padding_a_file_changes_no_score(command, corpus, model, tmp_path):
+@pytest.mark.parametrize("method", ["knn", "paper"])
+def test_padding_a_file_changes_no_score(command, corpus, tmp_path, method):
+    command("train", corpus.table, "--out", model := tmp_path / "m.json", "--method", method)
     sound, scores = speech(140, seed=5), []
-    for name, before, after in [("plain", 0, 0), ("padded", 1.37, 40)]:
+    sound += np.random.default_rng(0).normal(0, 0.003, len(sound))
+    for name, before, after in [("plain", 0, 0), ("padded", 1.234125, 40)]:
         soundfile.write(tmp_path / f"{name}.wav", np.pad(sound, (round(before * RATE), after * RATE)), RATE)
         rows = [[tmp_path / f"{name}.wav", *np.add(times(n), before)] for n in range(8)]
         scores.append([float(row["probability"]) for row in scored(command, model, corpus.table_of(rows, HEADER[:3]))])
-    assert scores[1] == pytest.approx(scores[0], abs=1e-4)
+    assert scores[1] == pytest.approx(scores[0], abs=1e-6)
 
 
 def test_detect_finds_the_nuclei_in_a_folder_with_a_noisy_and_a_bad_file(command, model, tmp_path):
@@ -148,7 +151,7 @@ def test_train_does_not_write_over_a_file_that_is_no_detector(command, corpus, m
     [
         (lambda text: text[:200], "damaged"),
         (lambda text: text.replace('"knn"', '"paper"'), "damaged"),
-        (lambda text: text.replace('"detector_format": 1', '"detector_format": 2'), "another version"),
+        (lambda text: text.replace('"detector_format": ', '"detector_format": 9'), "another version"),
     ],
 )
 def test_a_damaged_detector_is_refused(command, corpus, model, damage, said):

@@ -1,7 +1,10 @@
-"""The contours of whole recordings, measured in chunks and cached. Frames lie on multiples of the step."""
+"""The contours of whole recordings, measured in chunks and cached.
+
+Digital silence around a recording is left out, and frames count from its first sound. So padding changes no value.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,13 +13,14 @@ import numpy as np
 from lingual_al.audio import cache
 from lingual_al.audio.reading import Source, check, probe, read
 from lingual_al.jobs import Runner
-from lingual_al.prosody.contours import STEP, WIDE_RANGE, Contours, PitchRange, measure, pitch_range_of
+from lingual_al.prosody.contours import SILENCE_DB, STEP, WIDE_RANGE, Contours, PitchRange, measure, pitch_range_of
 from lingual_al.prosody.pauses import runs
 from lingual_al.prosody.pitch import SILENCE_THRESHOLD
 
 CHUNK_SECONDS = 30
 _CONTEXT = 1.0  # seconds on each side, after which a chunk's pitch is that of the whole recording
 _BLOCKS_PER_SECOND = 10
+_KNOCK = 2  # times the loudest speech: a peak beyond this is a click or a knock on the microphone
 _SAMPLE_SECONDS = 60  # of speech, spread over the recording, from which a pitch range is found
 
 
@@ -29,12 +33,13 @@ class RangeSpan(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """`size` frames from the time `first`."""
+    """`size` frames from the time `first`, measured on the sound `within` two times."""
 
     pitch_range: PitchRange
     first: float
     size: int
     step: float = STEP
+    within: tuple[float, float] = (0.0, math.inf)
 
 
 class Filling(NamedTuple):
@@ -60,11 +65,13 @@ def analyse_stepwise(
     visible: Callable[[], tuple[float, float]] = lambda: (0.0, 0.0),
 ) -> Iterator[Filling]:
     """As `analyse`, yielding the same arrays after each chunk. The chunks nearest to `visible()` come first."""
-    peak = peak_of(source, runner)
-    count = math.floor(probe(source).duration / STEP + 1e-6) + 1
-    contours = Contours(0.0, STEP, *np.full((2, count), np.nan, np.float32))
+    onset, offset = within = unpadded(source, runner)
+    peak, before = _speech_peak(_block_peaks(source, runner)), math.ceil(onset / STEP - 1e-6)
+    sounding, count = (math.floor((end - onset) / STEP + 1e-6) + 1 for end in (offset, probe(source).duration))
+    contours = Contours(onset - before * STEP, STEP, *np.full((2, before + count), np.nan, np.float32))
+    contours.intensity[:before] = contours.intensity[before + sounding :] = SILENCE_DB
     ranges = list(dict.fromkeys([pitch_range or find_pitch_range(source, runner), *(s.pitch_range for s in spans)]))
-    range_at = np.zeros(count, np.int16)
+    range_at = np.zeros(len(contours), np.int16)
     for span in spans:
         range_at[contours.frames(span.start, span.end)] = ranges.index(span.pitch_range)
 
@@ -78,9 +85,9 @@ def analyse_stepwise(
         np.copyto(contours.intensity[frames], values[1], where=mine)
 
     waiting = []
-    for place in chunks(ranges[0], 0.0, count):
+    for place in chunks(ranges[0], onset, sounding):
         for index in np.flatnonzero(np.bincount(range_at[frames_of(place)])):
-            chunk = place._replace(pitch_range=ranges[index])
+            chunk = place._replace(pitch_range=ranges[index], within=within)
             values = cache.load(source, "contours", chunk)
             if values is None:
                 waiting.append(chunk)
@@ -112,6 +119,24 @@ def peak_of(source: Source, runner: Runner) -> float:
     return float(_block_peaks(source, runner).max())
 
 
+def unpadded(source: Source, runner: Runner) -> tuple[float, float]:
+    """From the first sample that is not zero to the end of the last. Raises a UserError if the sound is not usable."""
+
+    def edge(starts: Iterable[int], side: int) -> float:
+        for start in starts:
+            samples, rate = read(source, start, start + 1)
+            if len(found := np.flatnonzero(samples)):
+                break
+        return (start * rate + found[side] - side) / rate
+
+    def find() -> np.ndarray:
+        seconds = range(checked_chunk_starts(source, runner).stop)
+        return np.array([edge(seconds, 0), edge(reversed(seconds), -1)])
+
+    onset, offset = cache.kept(source, "unpadded", None, find).tolist()
+    return onset, offset
+
+
 def checked_chunk_starts(source: Source, runner: Runner) -> range:
     """The second at which each chunk starts. Raises a UserError if the sound is not usable."""
     info = check(source, partial(runner.track, label=f"Decoding {source.path.name}"))
@@ -129,9 +154,10 @@ def chunks(pitch_range: PitchRange, first: float, count: int, step: float = STEP
 
 
 def measure_chunk(source: Source, peak: float, chunk: Chunk) -> Contours:
-    # Reading from a whole second puts every chunk's resampled samples on the same grid.
-    origin = max(math.floor(chunk.first - _CONTEXT + 1e-6), 0)
-    samples, rate = read(source, origin, chunk.first + chunk.size * chunk.step + _CONTEXT)
+    # Reading from whole seconds puts every chunk's resampled samples on the same grid.
+    onset, offset = chunk.within
+    origin = onset + max(math.floor(chunk.first - onset - _CONTEXT + 1e-6), 0)
+    samples, rate = read(source, origin, min(chunk.first + chunk.size * chunk.step + _CONTEXT, offset))
     before = math.floor((chunk.first - origin) / chunk.step + 1e-6)
     first = chunk.first - origin - before * chunk.step
     wide = measure(samples, rate, chunk.pitch_range, step=chunk.step, first=first, peak=peak)
@@ -154,38 +180,47 @@ def _first_here(work: Callable[[Chunk], np.ndarray], waiting: list[Chunk], runne
 
 
 def _block_peaks(source: Source, runner: Runner) -> np.ndarray:
-    """The largest amplitude in each tenth of a second."""
+    """The largest amplitude in each tenth of a second of the `unpadded` sound."""
 
     def scan() -> np.ndarray:
-        starts = checked_chunk_starts(source, runner)
-        parts = runner_for(starts, runner).map(partial(_scan, source), starts, f"Reading {source.path.name}")
+        onset, offset = unpadded(source, runner)
+        starts = np.arange(onset, offset - 1e-6, CHUNK_SECONDS).tolist()
+        parts = runner_for(starts, runner).map(partial(_scan, source, offset), starts, f"Reading {source.path.name}")
         low, high, total = np.concatenate(list(parts), axis=1)
-        mean = np.float32(total.sum(dtype=float) / probe(source).frames)
+        mean = np.float32(total.sum(dtype=float) / round((offset - onset) * probe(source).rate))
         return np.maximum(high - mean, mean - low)
 
     return cache.kept(source, "peaks", None, scan)
 
 
-def _scan(source: Source, start: int) -> np.ndarray:
-    samples, rate = read(source, start, start + CHUNK_SECONDS)
+def _speech_peak(peaks: np.ndarray) -> float:
+    """What voicing is judged against. Praat takes the largest amplitude, so that one loud click unvoices the speech."""
+    ordered = np.sort(peaks)[::-1]
+    knocks = 4 + np.count_nonzero(peaks > SILENCE_THRESHOLD * ordered[0]) // 50  # the most blocks that they fill
+    return float(min(ordered[0], _KNOCK * ordered[knocks]) if knocks < len(ordered) else ordered[0])
+
+
+def _scan(source: Source, offset: float, start: float) -> np.ndarray:
+    samples, rate = read(source, start, min(start + CHUNK_SECONDS, offset))
     edges = np.arange(math.ceil(len(samples) * _BLOCKS_PER_SECOND / rate)) * rate // _BLOCKS_PER_SECOND
     return np.stack([summary.reduceat(samples, edges) for summary in (np.minimum, np.maximum, np.add)])
 
 
 def _sample_range(source: Source, runner: Runner, bounds: list[tuple[float, float]]) -> np.ndarray:
     peaks = _block_peaks(source, runner)
-    peak = float(peaks.max())
+    peak, within = _speech_peak(peaks), unpadded(source, runner)
     inside = np.zeros(len(peaks), bool)
     for span in bounds:
-        inside[slice(*(math.ceil(np.clip(time * _BLOCKS_PER_SECOND, 0, len(peaks))) for time in span))] = True
+        blocks = (np.array(span) - within[0]) * _BLOCKS_PER_SECOND
+        inside[slice(*np.ceil(np.clip(blocks - 1e-6, 0, len(peaks))).astype(int))] = True
     loud = np.flatnonzero(inside & (peaks > SILENCE_THRESHOLD * peak))
     f0 = [np.empty(0)]
     if len(loud):
-        # Seconds count from the first sound, so that silence put before it does not change the sample.
-        second = (np.arange(len(peaks)) - loud[0]) // _BLOCKS_PER_SECOND
+        second = np.arange(len(peaks)) // _BLOCKS_PER_SECOND
         seconds = second[loud][np.diff(second[loud], prepend=-1) > 0]
         chosen = seconds[np.linspace(0, len(seconds) - 1, _SAMPLE_SECONDS).round().astype(int)]
         for first, last in runner.track(runs(inside & np.isin(second, chosen)) / _BLOCKS_PER_SECOND, ""):
-            f0.append(measure_chunk(source, peak, Chunk(WIDE_RANGE, first, round((last - first) / STEP))).f0)
+            chunk = Chunk(WIDE_RANGE, within[0] + first, round((last - first) / STEP), within=within)
+            f0.append(measure_chunk(source, peak, chunk).f0)
     found = pitch_range_of(np.concatenate(f0))
     return np.array([found.floor, found.ceiling])

@@ -19,6 +19,7 @@ from lingual_al.prosody.classifiers import PAPER
 from lingual_al.prosody.contours import Contours, Repair
 from lingual_al.prosody.features import FEATURES, Voice, describe, ending, filled_out, voice_of
 from lingual_al.workflows.annotation import recordings
+from lingual_al.workflows.annotation.contours import unpadded
 
 _PAPER_BATCH = 20
 
@@ -81,7 +82,7 @@ def project_stretches(
 ) -> list[Stretch]:
     """Stretches of a project's recording, whose `spans` say who speaks, what is left out and what was repaired."""
     speakers = sorted((span for span in spans if span.kind == "speaker"), key=lambda span: span.start - span.end)
-    turns = [Turn(0, math.inf, recording.speaker), *(Turn(span.start, span.end, span.label) for span in speakers)]
+    turns = [Turn(0, math.inf, recording.voice), *(Turn(span.start, span.end, span.label) for span in speakers)]
     turns += [Turn(span.start, span.end, None) for span in spans if span.kind == "left_out"]
     places = [
         Place(recording.id, recording.name, start, end, recordings.speaker_at(recording, speakers, (start + end) / 2))
@@ -122,7 +123,8 @@ def _paper_vectors(batch: list[tuple[Source, Place, Sequence[Repair]]]) -> list[
     vectors = []
     for source, place, repairs in batch:
         start = paper.cut(place.start, place.end)
-        samples, rate = read(source, start - paper.NOISE_CONTEXT_S, place.end)
+        onset, _ = unpadded(source, Runner())
+        samples, rate = read(source, max(start - paper.NOISE_CONTEXT_S, onset), place.end)
         moved = [Repair(repair.start - start, repair.end - start, repair.kind) for repair in repairs]
         vectors.append(paper.vector(samples, rate, place.end - start, moved))
     return vectors
