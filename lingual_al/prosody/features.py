@@ -15,24 +15,29 @@ from lingual_al.prosody.contours import STEP, Contours, semitones
 
 FEATURES = (
     "final pitch",
-    "pitch of the last syllable",
+    "peak pitch",
     "rise between the last two syllables",
     "rise within the last syllable",
     "intensity",
+    "unvoiced ending",
     "final lengthening",
 )
 PITCH_FEATURES = 4
 SHAPE_TIMES = np.arange(-60, 1) * STEP  # of `shape`, from the end of the last vowel
 
 _REACH_S = 1.2
-_GUARD_S = 0.02  # a frame nearer to the end than this has heard what follows
+# A frame nearer to the end than this has heard what follows. Ends often lie on a frame or halfway between two:
+# the quarter keeps their rounding from deciding which frame is the last.
+_GUARD_S = 2.25 * STEP
 _TOO_QUIET_DB = 22  # under the speaker's usual vowel, f0 is that of an echo or a hum
 _FADED_DB = 9  # under its peak, a vowel is over
 _DIP_DB = 6  # under its peak, a vowel has not begun
+_AUDIBLE_DB = 18  # under the speaker's usual vowel, unvoiced sound is the room's
+_FORGOTTEN_DB = 1.5  # for each frame further back, so that an earlier vowel does not pass for the last
 _RAMP_DB = 8  # frames count for less and less across these limits, so that no score hangs on one frame
 _ENOUGH_FRAMES = 100  # voiced, to describe a voice
 # Lengths in voiced frames.
-_SHORTEST_RUN, _END, _SYLLABLE, _LOUDNESS, _LONGEST_VOWEL, _SYLLABLE_BEFORE = 4, 7, 14, 20, 30, 20
+_SHORTEST_RUN, _END, _SYLLABLE, _LONGEST_VOWEL, _SYLLABLE_BEFORE = 4, 7, 14, 30, 20
 
 
 class Voice(NamedTuple):
@@ -42,6 +47,7 @@ class Voice(NamedTuple):
     spread: float  # in semitones: half the distance from the 15th to the 85th percentile
     intensity: float  # the median of voiced frames, in dB
     syllable: float  # voiced frames per syllable
+    depth: float  # in semitones: from the median down to the 15th percentile, where sentences end
     frames: int
 
 
@@ -49,16 +55,15 @@ def voice_of(f0: np.ndarray, intensity: np.ndarray) -> Voice:
     """From voiced frames alone, so that pauses and padding play no part."""
     voiced = np.isfinite(f0)
     if not voiced.any():
-        return Voice(0, 0, 0, 0, 0)
+        return Voice(0, 0, 0, 0, 0, 0)
     voiced &= intensity > np.percentile(intensity[voiced], 80) - _TOO_QUIET_DB
     pitch, frames = np.sort(semitones(f0[voiced])), int(voiced.sum())
     usual = _around(np.sort(intensity[voiced]), 0.5)
     # Each syllable takes the intensity up and down again, by about 8 dB above this floor.
     level = np.pad(np.where(voiced, np.maximum(intensity - usual + 10, 0), 0), 1)
     syllables = float(np.abs(np.diff(level)).sum(dtype=float)) / 16
-    return Voice(
-        _around(pitch, 0.5), (_around(pitch, 0.85) - _around(pitch, 0.15)) / 2, usual, frames / syllables, frames
-    )
+    low, median, high = (_around(pitch, quantile) for quantile in (0.15, 0.5, 0.85))
+    return Voice(median, (high - low) / 2, usual, frames / syllables, median - low, frames)
 
 
 def _around(ordered: np.ndarray, quantile: float) -> float:
@@ -85,7 +90,7 @@ def filled_out(voices: Sequence[Voice]) -> list[Voice]:
 
 def ending(contours: Contours, end: float) -> Contours:
     """All that the features see of a stretch."""
-    part = contours.between(end - _REACH_S, end - _GUARD_S)
+    part = contours.between(end - _GUARD_S - _REACH_S, end - _GUARD_S)
     return Contours(part.start, part.step, part.f0.astype(float), part.intensity.astype(float))
 
 
@@ -97,10 +102,13 @@ def describe(tail: Contours, voice: Voice) -> tuple[list[float], np.ndarray]:
     shape = np.full(len(SHAPE_TIMES), np.nan, np.float32)
     if not len(frames) or not voice.frames:
         return [math.nan] * len(FEATURES), shape
+    # A last syllable that is whispered or creaky has no f0, so the pitch features describe the one before it.
+    unvoiced = np.maximum(level[frames[0] + 1 :][:_LONGEST_VOWEL] + _AUDIBLE_DB, 0)
     level, pitch = level[frames], pitch[frames]
     # A monotone voice's wobble must not be blown up, nor a lively one's rise be flattened by octave errors.
-    height = pitch / min(max(voice.spread, 1.5), 5)
-    peak = (level - 1.5 * np.maximum(frames[0] - frames - 8, 0)).max()  # of the last vowel: earlier ones count less
+    spread = min(max(voice.spread, 1.5), 5)
+    height = pitch / spread
+    peak = (level - _FORGOTTEN_DB * np.maximum(frames[0] - frames - 8, 0)).max()  # of the last vowel
     sounding = _ramp(np.maximum.accumulate(level) - peak + _FADED_DB)
     since = np.cumsum(sounding)
 
@@ -117,10 +125,11 @@ def describe(tail: Contours, voice: Voice) -> tuple[list[float], np.ndarray]:
     last, onset = mean(height, window(0, _SYLLABLE)), max(vowel.sum(), _SYLLABLE)
     vector = [
         mean(height, window(0, _END)),
-        last,
+        mean(height, np.exp(2 * height) * window(0, onset + _SYLLABLE_BEFORE / 2)) + voice.depth / spread,  # soft max
         last - mean(height, window(onset, onset + _SYLLABLE_BEFORE), last),
         mean(height, np.maximum(lateness, 0), last) - mean(height, np.maximum(-lateness, 0), last),
-        mean(level, window(0, _LOUDNESS)),
+        float((level - _FORGOTTEN_DB * np.maximum(since - _END, 0)).max()),
+        math.log1p(unvoiced.sum() / 80),
         math.log2(max(vowel.sum(), 1) / voice.syllable),
     ]
     before = frames[np.argmax(sounding >= 0.5)] - frames
@@ -147,7 +156,7 @@ def _trusted(pitch: np.ndarray, level: np.ndarray) -> list[int]:
         jump = pitch[first] - pitch[trusted[-1]] if trusted and abs(pitch[trusted[-1]]) < 10 else 0
         if abs(jump) > 8 and first - trusted[-1] <= _SHORTEST_RUN:  # no voice moves so fast: creak, or a lost octave
             pitch[first:after] -= math.copysign(12, jump)
-        elif jump > 7 and level[first:after].max() < -8:  # high and faint: a fricative taken for voice
-            continue
+        elif jump > 7 and (level[first:after].max() < -8 or after - first <= _END):
+            continue  # high, and faint or brief: a fricative taken for voice
         trusted += range(first, after)
     return trusted

@@ -65,6 +65,20 @@ def test_an_octave_jump_within_the_last_vowel_is_undone():
     assert features(sound, repairs=[Repair(ENDS - 0.12, ENDS, "up")]) == pytest.approx(features(sound))
 
 
+def test_a_whispered_last_syllable_is_an_unvoiced_ending():
+    sound = in_speech([3, 3], [-4, -4])
+    whispered, last = sound.copy(), slice(round((ENDS - 0.3) * RATE), round(ENDS * RATE))
+    whispered[last] = np.random.default_rng(0).normal(0, sound[last].std() / 2, last.stop - last.start)
+    assert features(whispered)["unvoiced ending"] > 1 > 0.3 > features(sound)["unvoiced ending"]
+
+
+def test_a_brief_squeak_after_a_fall_is_no_rise():
+    sound = in_speech([0, 0], [-2, -4])
+    squeaky, at = sound.copy(), round((ENDS + 0.1) * RATE)
+    squeaky[at : at + RATE // 20] = voice(280, 0.05, RATE)
+    assert features(squeaky, ENDS + 0.2)["final pitch"] == pytest.approx(features(sound)["final pitch"], abs=0.1)
+
+
 def test_a_stretch_with_no_voice_has_no_features():
     sound = np.concatenate([silence(2, RATE), speech(150, 2)])
     assert np.isnan(list(features(sound, 1.5).values())).all()
