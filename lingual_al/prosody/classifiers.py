@@ -17,6 +17,7 @@ from lingual_al.prosody.features import FEATURES, PITCH_FEATURES
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[float]], np.ndarray]
 
 _OUTLIER_SD = 2.5  # a tracking error must not count for more than a very clear rise
+_LEAST_SD = 0.25  # a feature that varies less is showing only the noise of measuring it
 _PAPER_LEARNERS = 30
 _MOST = 300  # of each class, spread evenly over the training set
 _BLOCK = 40_000  # distances held at once, few enough to stay in the processor's cache
@@ -34,9 +35,18 @@ class Method:
 
 def standardised(known: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Both sets in standard deviations of the known one."""
-    mean, sd = known.mean(axis=0), np.maximum(known.std(axis=0), 1e-3)
+    mean, sd = known.mean(axis=0), np.maximum(known.std(axis=0), _LEAST_SD)
     known, new = (np.clip((vectors - mean) / sd, -_OUTLIER_SD, _OUTLIER_SD) for vectors in (known, new))
     return known, new
+
+
+def _thinned(known: np.ndarray, nucleus: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """On so few features, more stretches would add little, and make evaluation quadratic."""
+    sides = np.flatnonzero(nucleus), np.flatnonzero(~nucleus)
+    used = np.concatenate(
+        [rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST)).round().astype(int)] for rows in sides]
+    )
+    return known[used], nucleus[used]
 
 
 def _neighbours(
@@ -46,12 +56,7 @@ def _neighbours(
 
     Votes fade to nothing at the k-th neighbour, so a small change in the sound is a small change in the score.
     """
-    # With neighbourhoods this wide, more would add little, and make evaluation quadratic.
-    sides = np.flatnonzero(nucleus), np.flatnonzero(~nucleus)
-    used = np.concatenate(
-        [rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST)).round().astype(int)] for rows in sides]
-    )
-    known, nucleus = known[used], nucleus[used]
+    known, nucleus = _thinned(known, nucleus)
     known, new = (part[:, :columns].T.astype(np.float32) for part in standardised(known, new))
     first, second = np.array(list(combinations(range(columns), 2))).T
     # Each class has one vote in all, however few its members.
@@ -94,6 +99,7 @@ def _fitted(
 ) -> np.ndarray:
     from sklearn import config_context
 
+    known, nucleus = _thinned(known, nucleus)
     known, new = standardised(known, new)
     balance = 0.5 / np.where(nucleus, nucleus.mean(), 1 - nucleus.mean())
     with config_context(assume_finite=True, skip_parameter_validation=True):  # the checks cost more than the fits

@@ -68,8 +68,10 @@ def _mean_roc(
     """Each fold has its own detector, so scores are ranked within it: pooling them biases the AUC downwards."""
     parts = [(row, fold == n) for row, fold in zip(probability, folds, strict=True) for n in np.unique(fold)]
     parts = [(row, held) for row, held in parts if 0 < nucleus[held].mean() < 1]
+    if 2 * sum(held.sum() for _, held in parts) < folds.size:  # most folds lack a class: the few left would mislead
+        parts = [(row, np.ones(len(row), bool)) for row in probability]
     areas, total, curves = np.zeros(len(weights)), np.zeros(len(weights)), np.zeros((_ROC_RESAMPLES, len(ROC_GRID)))
-    for row, held in parts or [(row, np.ones(len(row), bool)) for row in probability]:
+    for row, held in parts:
         hits, alarms = _curve(row[held], nucleus[held], weights[:, held])
         area = np.trapezoid(hits, alarms)
         size = weights[:, held].sum(axis=1) * np.isfinite(area)

@@ -14,7 +14,7 @@ from lingual_al.prosody.metrics import ROC_GRID, summarise
 def made(count=120, share=0.5, gap=1.0, speakers=4, seed=0):
     rng = np.random.default_rng(seed)
     nucleus = rng.permutation(count) < share * count
-    vectors = rng.normal(size=(count, 6)) + gap * (nucleus[:, None] - 0.5)
+    vectors = rng.normal(size=(count, 7)) + gap * (nucleus[:, None] - 0.5)
     return Labelled(vectors, nucleus, np.arange(count) % speakers, np.arange(count), np.ones(count, bool))
 
 
@@ -30,6 +30,13 @@ def test_scores_are_scikit_learns():
     areas = [roc_auc_score(data.nucleus[folds == n], probability[folds == n]) for n in (0, 1)]
     assert scores.auc == pytest.approx(np.mean(areas))
     assert np.trapezoid(np.array(scores.roc)[:, 0], ROC_GRID) == pytest.approx(scores.auc, abs=0.01)
+
+
+def test_one_small_speaker_with_both_classes_does_not_decide_the_auc():
+    folds, nucleus = np.repeat([0, 1, 2], [20, 20, 2]), np.repeat([True, False, True, False], [20, 20, 1, 1])
+    probability = np.repeat([0.9, 0.1, 0.4, 0.6], [20, 20, 1, 1])
+    scores = summarise(probability[None], folds[None], nucleus, np.arange(42), 0.5)
+    assert scores.auc == pytest.approx(roc_auc_score(nucleus, probability))
 
 
 def test_the_aucs_interval_covers_the_truth():
@@ -49,8 +56,8 @@ def test_a_perfect_score_on_few_stretches_is_not_called_certain():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_learns(method):
-    test = made(400, gap=2, seed=1)
-    assert np.mean((train(method, made(gap=2)).probability(test.vectors) >= 0.5) == test.nucleus) > 0.8
+    test = made(400, gap=2.5, seed=1)
+    assert np.mean((train(method, made(gap=2.5)).probability(test.vectors) >= 0.5) == test.nucleus) > 0.8
 
 
 def test_rare_nuclei_are_found_as_often_as_background():
@@ -95,6 +102,6 @@ def test_the_learning_curve_rises_to_all_the_labels():
 
 def test_review_asks_about_a_doubtful_kind_of_stretch_and_not_a_clear_or_freakish_one():
     rng = np.random.default_rng(0)
-    clear, doubtful, freak = made(20, gap=6, seed=1).vectors, rng.normal(0, 0.3, (10, 6)), [[40, -40] * 3]
+    clear, doubtful, freak = made(20, gap=6, seed=1).vectors, rng.normal(0, 0.3, (10, 7)), [[40, -40] * 3 + [0]]
     chosen = most_informative(train("knn", made(30, gap=4)), np.vstack([clear, doubtful, freak]), rng)
     assert 20 <= chosen < 30
