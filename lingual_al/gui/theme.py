@@ -45,7 +45,7 @@ QCheckBox::indicator:checked, QRadioButton::indicator:checked, QAbstractItemView
 }}
 QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {ink}; }}
 QCheckBox::indicator:disabled, QRadioButton::indicator:disabled {{ background: {line}; border-color: {line}; }}
-QAbstractSpinBox:enabled {{ background-color: {field}; }}
+QAbstractSpinBox:enabled, QComboBox:editable:enabled {{ background-color: {field}; }}
 QLineEdit, QPlainTextEdit {{ background: {field}; border: 1px solid {line}; border-radius: 3px; padding: 2px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}

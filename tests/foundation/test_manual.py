@@ -14,7 +14,7 @@ def examples(page):
     )
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES))
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
 def test_the_examples_run_in_order(page, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -38,6 +38,8 @@ def merge(project: Project, paths: Sequence[Path], runner: Runner) -> list[str]:
                     others.append(other := open_copies.enter_context(Project.open(path, write=False)))
                     if other.path == project.path:
                         raise UserError(f"{path}: this is the project itself. Choose a copy of it.")
+                    if other.settings.synthetic and not project.settings.synthetic:
+                        raise UserError(f"{path}: its sounds are synthetic, so it is no copy of this project.")
                     heard, marked = merge_sessions(project, other), merge_marks(project, other)
                 except UserError as clash:
                     clashes.append(str(clash))
