@@ -1,8 +1,9 @@
 """The detector's accuracy, robustness, active review and speed, on a segment table of real speech.
 
-python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [review] [hour]
+python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [homes] [review] [hour]
 """
 
+import io
 import os
 import subprocess
 import sys
@@ -19,17 +20,18 @@ import parselmouth
 import soundfile
 import soxr
 from parselmouth.praat import call
+from scipy.signal import fftconvolve, lfilter
 
 from lingual_al.audio.reading import Source, read
 from lingual_al.formats.tables import write_table
 from lingual_al.jobs import Runner
 from lingual_al.prosody import evaluation
-from lingual_al.prosody.classifiers import DEFAULT, METHODS
-from lingual_al.prosody.detector import FEWEST, most_informative, train
+from lingual_al.prosody.classifiers import DEFAULT, METHODS, PAPER
+from lingual_al.prosody.detector import FEWEST, THRESHOLD, most_informative, train
 from lingual_al.prosody.folds import Labelled
 from lingual_al.prosody.metrics import auc
 from lingual_al.workflows.annotation.detector.evaluate import evaluate
-from lingual_al.workflows.annotation.detector.training import from_table
+from lingual_al.workflows.annotation.detector.training import TrainingSet, from_table
 from lingual_al.workflows.annotation.segments import read_segments
 
 Sound = tuple[np.ndarray, int]
@@ -85,9 +87,14 @@ def noisy(samples: np.ndarray, rate: int) -> Sound:
     return samples + np.random.default_rng(len(samples)).normal(0, samples.std() / 10, len(samples)), rate
 
 
+def knocked(samples: np.ndarray, rate: int) -> Sound:
+    knock = np.random.default_rng(0).normal(size=rate // 50) * np.geomspace(1, 0.01, rate // 50)
+    return np.r_[samples / np.abs(samples).max() / 10, np.zeros(rate // 4), knock / np.abs(knock).max()], rate
+
+
 def altered(
     table: Path, folder: Path, change: Callable[..., Sound] | None = None, moved: Callable[[], float] = float
-) -> Labelled:
+) -> TrainingSet:
     """The table with each file changed and each edge moved."""
     folder, segments = Path(tempfile.mkdtemp(dir=folder)), read_segments(table)
     files = {path: path for path in sorted({segment.file for segment in segments})}
@@ -97,7 +104,7 @@ def altered(
         soundfile.write(files[path], *change(*read(Source(path))), "FLOAT")
     rows = [[files[s.file], s.start + moved(), s.end + moved(), s.label, s.speaker] for s in segments]
     write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker"], rows)
-    return labelled(folder / "segments.csv")
+    return from_table(folder / "segments.csv", Runner())
 
 
 def robustness(table: Path, folder: Path) -> None:
@@ -113,16 +120,51 @@ def robustness(table: Path, folder: Path) -> None:
         "edges 60 ms earlier": {"moved": lambda: -0.06},
         "edges 60 ms later": {"moved": lambda: 0.06},
         "edges 60 ms either way": {"moved": lambda: rng.choice([-0.06, 0.06])},
-        "2 s of silence at both ends": {"change": lambda x, rate: (np.pad(x, 2 * rate), rate), "moved": lambda: 2},
+        "a click 20 dB louder": {"change": knocked},
         "padded by 1.234 s": {"change": lambda x, r: (np.pad(x, round(1.234 * r)), r), "moved": lambda: 1.234},
     }
     for name, how in changes.items():
-        data = altered(table, folder, **how)
+        data = altered(table, folder, **how).labelled(DEFAULT, Runner())
         moved = np.abs(detector.probability(data.vectors) - detector.probability(clean.vectors))
         print(
             f"{name:28} {speakers_auc(clean, data) - base:+.3f} / {speakers_auc(data, data) - base:+.3f}; "
             f"probabilities move by {moved.mean():.4f} on average, {moved.max():.4f} at most"
         )
+
+
+def at_home(samples: np.ndarray, rate: int) -> Sound:
+    """Another pitch, range and vocal tract, in a room with noise and hum, as MP3."""
+    rng = np.random.default_rng(len(samples))
+    parselmouth.praat.run("random_initializeWithSeedUnsafelyButPredictably (1)")
+    hertz, sound = 90 * 2.6 ** rng.random(), parselmouth.Sound(samples.astype(float), rate)
+    voice = call(sound, "Change gender", 90, 500, (hertz / 200) ** 0.25, hertz, rng.uniform(0.55, 1), 1).values[0]
+    times = np.arange(len(voice) + rate // 2) / rate
+
+    def below(part: np.ndarray, least: float, most: float) -> np.ndarray:
+        return part / part.std() * voice.std() * 10 ** (-rng.uniform(least, most) / 20)
+
+    room = rng.normal(size=rate // 2 + 1) * 10 ** (-3 * times[: rate // 2 + 1] / rng.uniform(0.2, 0.6))
+    noise = lfilter([1], [1, -rng.uniform(0, 0.98)], rng.normal(size=len(times)))
+    hum = sum(rng.random() * np.sin(2 * np.pi * 50 * harmonic * times) for harmonic in range(1, 7))
+    mixed = np.pad(voice, (0, rate // 2)) + below(fftconvolve(voice, room), 3, 18)
+    mixed += below(noise, 15, 35) + below(hum, 15, 45)
+    soundfile.write(coded := io.BytesIO(), mixed / np.abs(mixed).max() / 2, rate, format="MP3")
+    return soundfile.read(io.BytesIO(coded.getvalue()))
+
+
+def homes(table: Path, folder: Path) -> None:
+    """Each clip becomes a speaker of its own."""
+    clean, changed = from_table(table, Runner()), altered(table, folder, at_home)
+    clips = np.array([example.stretch.place.recording for example in changed.examples])
+    for method in (DEFAULT, PAPER):
+        known, data = clean.labelled(method, Runner()), changed.labelled(method, Runner())
+        voices = evaluation.folds_by_speaker(known)
+        across = evaluation.held_out_others(method, known, voices[0], data.vectors, voices[0])
+        data = replace(data, speakers=clips)
+        among = evaluation.held_out(method, data, evaluation.folds_by_speaker(data)[0])
+        for name, chance in {"the other speaker's clean speech": across, "the other clips": among}.items():
+            balanced = np.mean([np.mean((chance[data.nucleus == side] >= THRESHOLD) == side) for side in (True, False)])
+            print(f"{method}, trained on {name}: AUC {auc(chance, data.nucleus):.3f}, balanced accuracy {balanced:.3f}")
 
 
 def taught(pool: Labelled, test: Labelled, seed: int, *, active: bool) -> list[float]:
@@ -180,7 +222,7 @@ def hour(table: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, robustness, review, hour)}
+    parts = {part.__name__: part for part in (accuracy, robustness, homes, review, hour)}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["LINGUAL_AL_HOME"] = scratch
         for part in sys.argv[2:] or parts:
