@@ -20,7 +20,7 @@ from lingual_al.workflows.annotation.detector.measuring import Place, vector_siz
 from lingual_al.workflows.annotation.detector.training import TrainingSet
 
 PROJECT_FILE = "detector.json"
-FORMAT = 2  # goes up whenever the features change, since old vectors then mean something else
+FORMAT = 1  # goes up whenever the features change, since old vectors then mean something else
 _MAX_BYTES = 200_000_000
 _Part = TypeVar("_Part")
 
