@@ -25,6 +25,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 MAX_BYTES = 100_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
+REMARKS = ("notes", "comment", "comments", "remark", "remarks", "description")  # columns that are taken for no factor
 
 _HEADER_WITHIN = 50  # rows
 # What tells a header from a title above it, before the kind of table is known.

@@ -43,7 +43,7 @@ class ChartView(QFrame):
         self._canvas.setAntialiasing(True)
         self._canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._canvas.wheelEvent = lambda event: event.ignore()  # the wheel scrolls a tall chart
-        self._canvas.ci.setContentsMargins(0, 0, 8, 0)
+        self._canvas.ci.setContentsMargins(0, 6, 8, 0)
         self._area = scrolled(self._canvas)
         self._area.setMinimumHeight(110)
         layout = column(row((self._title, 1), self._part, self.save_button), self._legend, (self._area, 1), self._note)
@@ -104,7 +104,7 @@ class ChartView(QFrame):
             self._scale(plot, "bottom", chart.x, outer=index + across >= len(panels))
             self._scale(plot, "left", chart.y, outer=index % across == 0)
             for layer in panel.layers:
-                for item in _items(layer):
+                for item in _items(layer, self.devicePixelRatioF()):
                     plot.addItem(item, ignoreBounds=isinstance(layer, Rule) and layer.axis == "x" and layer.at != 0)
         rows = math.ceil(len(panels) / max(across, 1))
         self._canvas.setMinimumHeight(rows * (50 + (self.fontMetrics().height() + 3) * len(chart.y.categories)))
@@ -174,9 +174,9 @@ def _key(name: str, layer: Layer) -> str:
         case Points():
             symbol = "○" if layer.hollow else "●"
         case Line():
-            symbol = "╍" if layer.dashed else "━"
+            symbol = "╍╍" if layer.dashed else "━"
         case _:
-            symbol = "┈" if isinstance(layer, Rule) else "■"
+            symbol = "┅" if isinstance(layer, Rule) else "■"
     text = escape(name).replace(" ", "&nbsp;")
     return f'<span style="color: {colour_of(layer.colour)}">{symbol}</span>&nbsp;{text}'
 
@@ -187,10 +187,11 @@ def _faint(colour: str, alpha: float) -> QColor:
     return faint
 
 
-def _items(layer: Layer) -> list[Any]:
+def _items(layer: Layer, scale: float) -> list[Any]:
+    """Pens are measured in the screen's own pixels, of which `scale` make one of the window's."""
     colour = colour_of(layer.colour)
     if isinstance(layer, Rule):
-        pen = pg.mkPen(colour, width=1.5, style=Qt.PenStyle.DotLine)
+        pen = pg.mkPen(colour, width=1.5 * scale, style=Qt.PenStyle.DotLine)
         return [pg.InfiniteLine(layer.at, 90 if layer.axis == "x" else 0, pen)]
     if isinstance(layer, Cells):
         items = []
@@ -213,9 +214,9 @@ def _items(layer: Layer) -> list[Any]:
     if not known.any():
         return []
     if isinstance(layer, Line):
-        pen = pg.mkPen(colour, width=2, style=Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine)
+        pen = pg.mkPen(colour, width=2 * scale, style=Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine)
         return [pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True)]
-    pen = pg.mkPen(colour, width=1.5)
+    pen = pg.mkPen(colour, width=1.5 * scale)
     dots = pg.ScatterPlotItem(x[known], y[known], size=8, pen=pen, brush=pg.mkBrush(None if layer.hollow else colour))
     if layer.lower is None or layer.upper is None:
         return [dots]

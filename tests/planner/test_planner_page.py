@@ -43,7 +43,7 @@ def test_a_study_is_planned_from_typed_effects_and_kept(window, qtbot, open_wind
     qtbot.keyClick(window, Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
     settle(qtbot, window)
     assert page.headline.text() == "2 listeners, 12 trials each, about 3 minutes a session."
-    assert len(page.error.chart.legend) == 3
+    assert list(page.error.chart.legend)[:3] == ["Adaptive", "Balanced", "The paper's"]
     assert list(page.power.chart.legend) == ["accent"]
     assert [row[0] for row in page.table.rows] == ["accent", "<b>", "accent:<b>"]
 

@@ -103,7 +103,7 @@ def test_sessions_keep_their_meaning_when_labels_are_renamed_and_swapped(project
     sessions.add_imported(project, [pilot], Plan(design.to_dict(), settings), trials)
     rename_label(project, 0, "yes")
     swap_labels(project)
-    write_csv(tmp_path / "never.csv", [["early", 0], ["late", 0]], ["accent", "probability"])
+    write_csv(tmp_path / "never.csv", [["early", 0, "a guess"], ["late", 0]], ["accent", "probability", "Notes"])
     set_reference(project, tmp_path / "never.csv")
 
     assert float(re.search(r"(\S+) to the reference", Follower(project, pilot.id).read_out().headline)[1]) < 0.3

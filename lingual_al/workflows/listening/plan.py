@@ -21,7 +21,7 @@ from lingual_al.cues.planning import (
     virtual_study,
 )
 from lingual_al.errors import UserError
-from lingual_al.figures.chart import PALETTE, Axis, Chart, Layer, Line, Rule
+from lingual_al.figures.chart import GREY, PALETTE, Axis, Chart, Layer, Line, Rule
 from lingual_al.figures.report import Table
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
@@ -215,8 +215,7 @@ def error_chart(plan: Plan) -> Chart:
         "Error of one listener's probabilities",
         Axis("Trials", (0, plan.inputs.settings.trials)),
         Axis("RMSE", (0, max(float(forecast.error.max()) for forecast in plan.forecasts.values()))),
-        layers,
-        "Dashed: the first listener. Solid: the last.",
+        [*layers, Line([], [], "first listener", GREY, dashed=True), Line([], [], "last listener", GREY)],
     )
 
 

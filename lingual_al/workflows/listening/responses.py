@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from lingual_al.cues.design import level_value
 from lingual_al.errors import UserError
-from lingual_al.formats.tables import Row, Table, column_name, read_table
+from lingual_al.formats.tables import REMARKS, Row, Table, column_name, read_table
 from lingual_al.project import heard, sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.sessions import Answer, Plan, Session, participant_digest, participant_key
@@ -31,7 +31,7 @@ FACTOR_PREFIX, FIELD_PREFIX = "factor_", "field_"
 
 _NEVER_FACTORS = ("participant", "response", "item", "group")
 _BOOKKEEPING = re.compile(
-    r"notes|comments?|remarks?|outcome|trial(_?(n|no|nr|number|index))?|file(_?name)?|stimulus|sound|session"
+    r"outcome|trial(_?(n|no|nr|number|index))?|file(_?name)?|stimulus|sound|session"
     r"|date|timestamp|(rt|reaction_time|response_time)(_.*)?"
 )
 _TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "vrai", "oui", "wahr", "ja"], True)
@@ -197,7 +197,7 @@ def _is_ours(table: Table) -> bool:
 def _proposed(table: Table, known: Sequence[str]) -> list[str]:
     if known and set(known) <= set(table.columns):
         return list(known)
-    return [name for name in table.columns if name not in _NEVER_FACTORS and not _BOOKKEEPING.fullmatch(name)]
+    return [name for name in table.columns if name not in _NEVER_FACTORS + REMARKS and not _BOOKKEEPING.fullmatch(name)]
 
 
 def _factor_columns(table: Table, known: Sequence[str]) -> list[str]:

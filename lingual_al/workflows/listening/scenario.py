@@ -7,7 +7,7 @@ import numpy as np
 
 from lingual_al.cues.design import Design
 from lingual_al.errors import UserError
-from lingual_al.formats.tables import Row, column_name, read_table
+from lingual_al.formats.tables import REMARKS, Row, column_name, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Scenario:
 def read_scenario(path: Path | str) -> Scenario:
     """Read a table with a column for each factor and a `probability` column."""
     table = read_table(path, required=["probability"])
-    factors = [column for column in table.columns if column != "probability"]
+    factors = [column for column in table.columns if column not in ("probability", *REMARKS)]
     if not factors:
         raise UserError(f"{path}: the table needs a column for each factor, beside probability.")
     lines: dict[tuple[str, ...], int] = {}

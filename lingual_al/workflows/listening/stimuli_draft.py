@@ -8,12 +8,11 @@ from pathlib import Path
 
 from lingual_al.audio.reading import sound_files
 from lingual_al.errors import UserError
-from lingual_al.formats.tables import column_name, read_table
+from lingual_al.formats.tables import REMARKS, column_name, read_table
 from lingual_al.project.stimuli import MAX_STIMULI, OWN_COLUMNS, ROLES, Stimulus, factors_of, parse_stimuli
 from lingual_al.workflows.listening.stimuli_names import continue_columns, propose_columns
 
 USES = ("factor", "item", "ignore")
-_REMARKS = ("notes", "comment", "comments", "remark", "remarks", "description")
 _MOST_STEPS = 40  # a longer column in which no value comes twice numbers or measures the sounds
 
 
@@ -120,6 +119,6 @@ def _likely_factors(tests: Sequence[Stimulus]) -> list[str]:
     def likely(name: str) -> bool:
         values = [stimulus.levels[name] for stimulus in tests if name in stimulus.levels]
         serial = len(set(values)) == len(tests) > _MOST_STEPS
-        return name not in _REMARKS and 2 * len(values) >= len(tests) and not serial
+        return name not in REMARKS and 2 * len(values) >= len(tests) and not serial
 
     return list(filter(likely, factors_of(tests))) or factors_of(tests)

@@ -15,7 +15,6 @@ from lingual_al.words import counted
 from lingual_al.workflows.listening.results.analysis import Analysis
 
 _MOST_WEIGHTS = 80
-_FEW_WEIGHTS = 16
 _MOST_NAMED_LISTENERS = 100
 
 
@@ -28,7 +27,8 @@ def in_reading_order(weights: Sequence[Weight]) -> list[Weight]:
 
 def _minor(weight: Weight, among: Sequence[Weight]) -> bool:
     """Among many terms, the largest estimates are the noisiest interactions, and they would bury the cues."""
-    return len(among) > _FEW_WEIGHTS and weight.order > 1 and not weight.detected
+    highest = 3 if len(among) <= 8 else 2 if len(among) <= 16 else 1
+    return weight.order > highest and not weight.detected
 
 
 def _from_paper(weights: Sequence[Weight]) -> bool:
