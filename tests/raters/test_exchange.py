@@ -226,6 +226,15 @@ def test_a_segment_table_goes_in_and_out(project, sound, tmp_path):
     assert import_segments(project, marks_csv, RUN) == 0
 
 
+def test_a_nucleus_that_two_raters_marked_on_no_stretch_counts_once(project, speech, vote):
+    for rater in ("Anna", "Ben"):
+        vote(project, speech, rater, "1100")
+    marks.apply(project, Change(remove=marks.read(project, kind="stretch")[:1]))
+    (judged,) = from_project(project, RUN).fully_judged
+    assert [judged.labels[match] for match in judged.matches] == [True, True, False, False]
+    assert len(judged.labels) == 4
+
+
 def test_exports_keep_judged_and_not_marked_and_so_give_the_projects_figures(project, speech, vote, tmp_path):
     anna = vote(project, speech, "Anna", "1101")
     vote(project, speech, "Ben", "10-0", origin="ear")

@@ -277,10 +277,11 @@ def _judged(found: list[Stretch], truth: Sheet, grade: float) -> JudgedRecording
     raters = max(len(truth.progress()), 1)
     strays = [mark for mark in truth.unmatched if mark.label == NUCLEUS]
     among = Stretches(strays)
-    while strays:
-        group = [mark for mark in among.ending(strays[0].start, strays[0].end + 2 * _SAME_END_S) if mark in strays]
-        labels[strays[0].id] = True if len({mark.rater for mark in group}) / raters >= grade else None
-        strays = [mark for mark in strays if mark not in group]
+    marked_by = defaultdict(set)
+    for mark in strays:
+        marked_by[(among.match(mark.start, mark.end) or mark).id].add(mark.rater)
+    labels |= {place: True if len(names) / raters >= grade else None for place, names in marked_by.items()}
     listed = Stretches(judgement.stretch for judgement in truth.judgements)
-    matches = [listed.match(stretch.place.start, stretch.place.end) for stretch in found]
+    times = ((stretch.place.start, stretch.place.end) for stretch in found)
+    matches = [listed.match(*time) or among.match(*time) for time in times]
     return JudgedRecording(found, [match.id if match else None for match in matches], labels)
