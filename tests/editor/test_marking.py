@@ -297,6 +297,18 @@ def test_a_rater_is_blind_until_they_ask_and_their_marks_say_so(project, speech,
     assert not page.editor.history.done
 
 
+def test_another_raters_unmarked_stretches_and_stray_marks_show(project, speech, annotate, qtbot):
+    stray = Span("mark", speech.id, 4.3, 4.7, "ant", "Bea", origin="ear")
+    marks.apply(project, Change(put=[stray, Span("judged", speech.id, 0, 4, rater="Bea")]))
+    window, page = annotate()
+    assert not page.details.flags.text()
+    pick(window, "Other raters and the grade")
+    press(window, "Show")
+    pick(window, "Next mark without a stretch")
+    assert page.editor.picked.span == stray and "1 mark" in page.details.flags.text()
+    assert [box.text for box in page.editor.row(page.editor.active).boxes] == ["–", "–", "! ant"]
+
+
 def test_an_edit_that_cannot_be_stored_is_not_shown(speech, annotate):
     _, page = annotate()
     key(page, "N")

@@ -118,7 +118,9 @@ def test_the_report_has_agreement_only_once_someone_has_judged(project, speech, 
     assert report_sections(project, Runner()) == []
     vote(project, speech, "Anna", "1100")
     vote(project, speech, "Ben", "1000")
-    ((progress, grades, alpha, pairs, disputes),) = [section.parts for section in report_sections(project, Runner())]
+    (section,) = report_sections(project, Runner())
+    material, progress, grades, alpha, pairs, disputes = section.parts
+    assert material.rows == [["speech", "8.0", "not named", "4", "0", "0"]]
     assert progress.rows[0] == ["Anna", "4 of 4", "2", "0", "0"]
     assert grades.rows == [["1.00", "2 of 2", "1"], ["0.50", "1 of 2", "1"], ["0.00", "0 of 2", "2"]]
     assert "α = 0.53" in alpha and pairs.rows == [["Anna", "Ben", "4", "0.67"]] and "stretches: 1" in disputes

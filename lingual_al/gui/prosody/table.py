@@ -100,9 +100,9 @@ def action_table(page: "ProsodyPage") -> list[Action]:
         output_action("Play", page.context, page),
         mark("Next stretch", partial(page.step_stretch, step=1), "N"),
         mark("Previous stretch", partial(page.step_stretch, step=-1), "P"),
-        mark("Next stretch not judged", partial(_find, page, rows.STRETCHES, rows.Tone.UNJUDGED), "Shift+N"),
-        mark("Next suggestion", partial(_find, page, rows.SUGGESTIONS, rows.Tone.SUGGESTION), "D"),
-        mark("Next mark without a stretch", lambda e: _find(page, e.annotations.own, rows.Tone.FLAGGED, e), "M"),
+        mark("Next stretch not judged", partial(_find, page, [rows.STRETCHES], rows.Tone.UNJUDGED), "Shift+N"),
+        mark("Next suggestion", partial(_find, page, [rows.SUGGESTIONS], rows.Tone.SUGGESTION), "D"),
+        mark("Next mark without a stretch", lambda e: _find(page, e.mark_rows, rows.Tone.FLAGGED, e), "M"),
         mark("Nucleus (ant)", partial(page.tag, label=NUCLEUS), "A"),
         *(
             mark(f"Nucleus, {name}", partial(page.tag, label=NUCLEUS, type_=name), str(number))
@@ -141,6 +141,6 @@ def _play_lead_in(page: "ProsodyPage", editor: Editor) -> None:
     page.play(editor.timeline.clamp(start - LEAD_IN_S), end)
 
 
-def _find(page: "ProsodyPage", key: rows.Key, tone: rows.Tone, editor: Editor) -> str:
-    box = editor.next_with(key, tone)
+def _find(page: "ProsodyPage", keys: list[rows.Key], tone: rows.Tone, editor: Editor) -> str:
+    box = editor.next_with(keys, tone)
     return page.audition(box) if box else "There is none in this recording."

@@ -66,7 +66,9 @@ class RatersPage(Page):
         )
         progress = column(label("Progress", "heading"), (self.progress, 1), self.progress_note)
         agreement = column(label("Agreement", "heading"), self.alpha, (self.pairs, 1), label(METHOD, "hint"))
-        cards = row((holder(progress, card=True), 1), (holder(agreement, card=True), 1))
+        agreement_card = holder(agreement, card=True)
+        cards = row((holder(progress, card=True), 1), (agreement_card, 1))
+        self._for_several = agreement_card, self.disputes
         heading = row(label("Raters", "title"), None, self.rater)
         self._views = QStackedWidget()
         self._views.addWidget(holder(column(heading, commands, (cards, 2), (self.disputes, 3))))
@@ -106,6 +108,9 @@ class RatersPage(Page):
         self.progress.show_rows(shown.progress.header, shown.progress.rows)
         advice = "No one has judged yet. Take the listening test, or mark nuclei on the Annotate page."
         self.progress_note.setText(shown.progress.note if shown.progress.rows else advice)
+        alone = bool(self.context.project.settings.annotation.rater) and len(shown.progress.rows) < 2
+        for part in self._for_several:
+            part.setVisible(not alone)
         self.alpha.setText(shown.agreement.summary)
         self.pairs.show_rows(shown.agreement.table.header, shown.agreement.table.rows)
         self.disputes.show_overview(shown)
@@ -139,7 +144,7 @@ class RatersPage(Page):
             self.context.tasks.start(
                 "Packing recordings",
                 lambda runner: rater_pack.send_to_rater(project, rater, pack, runner),
-                lambda _: tell(self, f"Give {pack} to {rater}, who opens it in Lingual AL with “Open a rater's pack”."),
+                lambda _: self._report(f"Give {pack} to {rater}, who opens it with “Open a rater's pack”."),
             )
 
     def _send_back(self) -> None:

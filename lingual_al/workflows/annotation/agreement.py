@@ -1,7 +1,7 @@
 """How far each rater has got, and how well the raters agree."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from lingual_al.project import recordings as store
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import Span
 from lingual_al.prosody.agreement import alpha_interval, krippendorff_alpha, pairwise_f1
+from lingual_al.prosody.contours import METHOD as PITCH_METHOD
 from lingual_al.workflows.annotation.judgements import PROMPTED, Judgement, Sheet, judge_each, raters
 
 _JUDGING: tuple[marks.Kind, ...] = ("mark", "judged")
@@ -113,7 +114,28 @@ def report_sections(project: Project, runner: Runner) -> list[Section]:
         split = [judgement for judgement in judged if judgement.split]
         settled = sum(judgement.settlement is not None for judgement in split)
         parts += [agreed.table, f"Disputed stretches: {len(split):,}, of which settled: {settled:,}."]
-    return [Section("Raters and agreement", parts)]
+    return [Section("Raters and agreement", [_material_table(project, standing, sheets), *parts])]
+
+
+def _material_table(project: Project, standing: Sequence[Span], sheets: dict[str, Sheet]) -> Table:
+    own = defaultdict(list)
+    for span in standing:
+        own[span.recording, span.kind].append(span)
+    rows = [
+        [
+            each.name,
+            f"{each.duration:,.1f}",
+            ", ".join(dict.fromkeys([each.speaker or "not named", *(turn.label for turn in own[each.id, "speaker"])])),
+            f"{len(sheets[each.id].judgements):,}" if each.id in sheets else "–",
+            *(f"{len(own[each.id, kind]):,}" for kind in ("left_out", "repair")),
+        ]
+        for each in store.read(project)
+    ]
+    fixed = [f"{name}, {low:g} to {high:g} Hz" for name, (low, high) in store.pitch_ranges(project).items()]
+    note = f"f0 is measured by {PITCH_METHOD}, in a range found for each speaker."
+    note += f" Set by hand: {'; '.join(fixed)}." if fixed else ""
+    header = ["Recording", "Length (s)", "Speakers", "Stretches", "Spans left out", "f0 repairs"]
+    return Table("Recordings", header, rows, note)
 
 
 def _grade_table(judged: Sequence[Judgement]) -> Table:

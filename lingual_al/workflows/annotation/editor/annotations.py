@@ -45,8 +45,7 @@ class Annotations:
         """The rows that a blind rater must not see."""
         raters = sorted(key for key, row in self.rows.items() if key.kind == "mark" and key != self.own and row)
         tiers = [key for key in self.tier_names if key in self.tell_tale]
-        judges = any(span.kind == "judged" and span.rater != self.rater for span in self.spans.values())
-        return [*raters, *tiers, *([GRADES] if raters or judges else [])]
+        return [*raters, *tiers, *([GRADES] if raters else [])]
 
     @property
     def progress(self) -> tuple[int, int]:

@@ -146,9 +146,13 @@ class Editor:
         return self._suggested[box] if box else None
 
     @property
+    def mark_rows(self) -> list[Key]:
+        return [key for key in self.tiers if key.kind == "mark"]
+
+    @property
     def flagged(self) -> int:
-        """How many of the rater's marks match no stretch."""
-        return int((self.row(self.annotations.own).tones == rows.Tone.FLAGGED).sum())
+        """How many of the marks in view match no stretch."""
+        return sum(int((self.row(key).tones == rows.Tone.FLAGGED).sum()) for key in self.mark_rows)
 
     def select(self, one: float, other: float) -> None:
         self.timeline.select(one, other)
@@ -201,12 +205,13 @@ class Editor:
             self.pick(self.annotations.own, mark)
         return stretch
 
-    def next_with(self, key: Key, tone: rows.Tone) -> Box | None:
-        """Go to the row's next box of that tone, starting over at the end."""
-        found = [box for box in self.row(key).boxes if box.tone == tone]
-        box = next((box for box in found if box.start > self.timeline.selection[0]), found[0] if found else None)
-        if box:
-            self.go_to(key, box)
+    def next_with(self, keys: Iterable[Key], tone: rows.Tone) -> Box | None:
+        """Go to the next box of that tone in these rows, starting over at the end."""
+        found = [(key, box) for key in keys for box in self.row(key).boxes if box.tone == tone]
+        if not found:
+            return None
+        key, box = min(found, key=lambda pair: (pair[1].start <= self.timeline.selection[0], pair[1].start))
+        self.go_to(key, box)
         return box
 
     def snapped(self, time: float, reach: float) -> float:

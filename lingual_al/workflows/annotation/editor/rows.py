@@ -122,6 +122,9 @@ def boxes_of(spans: list[Span], rater: str) -> dict[Key, list[Box]]:
     for judgement in sheet.judgements:
         stretch = judgement.stretch
         rows[STRETCHES].append(Box(stretch.start, stretch.end, *verdicts[judgement.marked(rater)], stretch))
+        for other, vote in judgement.votes.items():
+            if other != rater and vote.kind == "judged":
+                rows[Key("mark", other)].append(Box(stretch.start, stretch.end, *verdicts[False]))
         if (grade := judgement.grade) is not None:
             text = f"{len(judgement.nuclei)} of {len(judgement.votes)}"
             rows[GRADES].append(Box(stretch.start, stretch.end, text, Tone.NUCLEUS, share=grade))
