@@ -188,3 +188,9 @@ def test_corrections_made_after_a_merge_travel_and_are_never_undone(project, boo
     correct(booths[0], "Ben", "heritage")
     with pytest.raises(UserError, match="different session for the id"):
         merged()
+
+
+def test_a_session_without_answers_is_not_called_counted(project):
+    add_listener(fill(project), "P001")
+    add_listener(project, "P002", [], ended="")
+    assert [row.status for row in participants.session_rows(project)] == ["Counted", "No answers"]

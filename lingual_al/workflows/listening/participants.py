@@ -45,6 +45,8 @@ class SessionRow:
     def status(self) -> str:
         if self.excluded:
             return f"Excluded: {self.excluded}"
+        if self.counts and self.conduct.trials == self.conduct.timeouts:
+            return "No answers"
         return {"pilot": "Pilot, not counted", "agent": "Virtual agent, not counted"}.get(self.session.kind, "Counted")
 
 

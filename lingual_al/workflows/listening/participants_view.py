@@ -31,7 +31,7 @@ def read_roster(project: Project) -> Roster:
         for row in found
     ]
     counts = {
-        "Counted": sum(row.counts for row in found),
+        "Counted": sum(row.status == "Counted" for row in found),
         "Excluded": sum(bool(row.excluded) for row in found),
         "Pilots": sum(row.session.kind == "pilot" and not row.excluded for row in found),
         "Virtual agents": sum(row.session.kind == "agent" and not row.excluded for row in found),

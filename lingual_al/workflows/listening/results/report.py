@@ -84,7 +84,9 @@ def _methods(project: Project, analysis: Analysis, rows: Sequence[SessionRow]) -
     procedure = [
         text if len(procedures) == 1 else f"For {count} of the listeners: {text}" for text, count in procedures.items()
     ]
-    procedure += _other_trials([row.conduct for row in rows if row.counts and row.session.kind == "person"])
+    procedure += _other_trials(
+        [row.conduct for row in rows if row.status == "Counted" and row.session.kind == "person"]
+    )
     model = (
         f"Cue weights are in log-odds of “{analysis.labels[0]}”. They come from one hierarchical logistic model "
         f"of all answers (Bayesian; Lingual AL {__version__}), with interactions and each listener's own weights"
