@@ -24,7 +24,8 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.errno:
         cause = _ADVICE.get(error.errno, error.strerror)
-        return f"{error.filename}: {cause}." if error.filename else f"A file could not be used: {cause}."
+        file = error.filename2 or error.filename  # of a copy, the target
+        return f"{file}: {cause}." if file else f"A file could not be used: {cause}."
     summary = f"Unexpected error ({type(error).__name__}: {' '.join(str(error).split())})."
     try:
         log = user_folder("log") / "errors.log"

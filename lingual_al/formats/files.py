@@ -18,8 +18,9 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         scratch.replace(path)
     except OSError as error:
-        if error.filename in (None, str(scratch)):  # the user knows the file by its real name
-            error.filename = str(path)
+        # The user knows the file by its real name.
+        if error.filename is None or str(scratch) in (str(error.filename), str(error.filename2)):
+            error.filename, error.filename2 = str(path), None
         raise
     finally:
         with suppress(OSError):
