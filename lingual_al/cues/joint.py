@@ -17,7 +17,9 @@ from lingual_al.cues.variances import FOR_PREDICTING, FOR_REPORTING
 _PRIOR_FREEDOM = 5  # what the prior on listeners' differences is worth, in listeners
 
 
-def fit_study(design: Design, answers: Answers, *, lapses: bool = True, labels: Labels = LABELS) -> StudyFit:
+def fit_study(
+    design: Design, answers: Answers, *, lapses: bool = True, labels: Labels = LABELS, each_listener: bool = True
+) -> StudyFit:
     """Weights and probabilities for everyone, each group and each listener. The answers' order does not matter.
 
     Probabilities are averaged over items, and include lapses. Groups count in the population by their listeners.
@@ -29,8 +31,12 @@ def fit_study(design: Design, answers: Answers, *, lapses: bool = True, labels: 
     named = {name: number for number, name in enumerate(tally.groups) if name != NO_GROUP}
     groups = {name: study.average(np.eye(len(tally.groups))[number]) for name, number in named.items()}
     differences = {(b, a): study.difference(named[b], named[a]) for a, b in combinations(named, 2)}
-    model.free_odd_listeners()
-    listeners = {name: _listener(design, tally, model, number, labels) for number, name in enumerate(tally.listeners)}
+    listeners = {}
+    if each_listener:
+        model.free_odd_listeners()
+        listeners = {
+            name: _listener(design, tally, model, number, labels) for number, name in enumerate(tally.listeners)
+        }
     return StudyFit(population, groups, differences, listeners, model.lapse, model.between_items**0.5)
 
 

@@ -159,12 +159,12 @@ def virtual_study(experiment: Experiment, population: Population, seed: Sequence
         rows += [(str(number), *answer) for answer in answers]
         errors += [error] * (first + last)
         if number + 1 in sizes:
-            weights = fit_study(design, _answers(rows), lapses=experiment.lapses).population.weights
+            fit = fit_study(design, _answers(rows), lapses=experiment.lapses, each_listener=False)
             # An interval on the wrong side of zero is no discovery of the expected effect.
             detected.append(
                 [
                     w.detected and (abs(e) < NO_EFFECT or w.estimate * e > 0)
-                    for w, e in zip(weights, expected, strict=True)
+                    for w, e in zip(fit.population.weights, expected, strict=True)
                 ]
             )
     return Outcome(np.array(detected), np.array(errors))
