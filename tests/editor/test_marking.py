@@ -137,8 +137,9 @@ def test_one_key_a_stretch(speech, annotate):
     window, page = annotate()
     pick(window, "Go to the next stretch after tagging")
     key(page, "N", "A", "B", "B", "A")
-    assert verdicts(page) == [True, False, False, True]
     assert "last stretch" in window.statusBar().currentMessage()
+    key(page, "B")
+    assert verdicts(page) == [True, False, False, True]
 
 
 def test_the_rest_can_be_judged_at_once_and_one_judgement_taken_back(speech, annotate):

@@ -242,6 +242,7 @@ def test_exports_keep_judged_and_not_marked_and_so_give_the_projects_figures(pro
     marks.apply(project, Change(put=[Span("left_out", speech.id, 6, 8), anna[0].edited(start=2.5, end=2.8, id="x")]))
     marks.reveal(project, "Anna", [(speech.id, 4, 6)])
     marks.apply(project, Change(put=[Span("mark", speech.id, 4.8, 5.5, "ant", "Anna")]))
+    marks.apply(project, Change(put=[anna[1].edited(end=4.1)]))  # dragged far into the pause
     marks_csv, judgements_csv = export_tables(project, tmp_path / "out", RUN)
     for training in (from_project(project, RUN), from_table(marks_csv, RUN)):
         assert [(each.nucleus, each.by_ear) for each in training.examples] == [(True, True), (True, None)]

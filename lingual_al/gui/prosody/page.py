@@ -155,7 +155,10 @@ class ProsodyPage(Page):
             return ""
         if editor.suggestion and (box := editor.step_along(rows.SUGGESTIONS, 1)):
             return self.audition(box)
-        return self.step_stretch(editor, 1)
+        tagged, said = editor.picked, self.step_stretch(editor, 1)
+        if editor.picked is tagged:  # one key too many must not change the last verdict
+            editor.put_cursor(editor.timeline.selection[1])
+        return said
 
     def step_stretch(self, editor: Editor, step: int) -> str:
         if stretch := editor.step_stretch(step):

@@ -25,13 +25,11 @@ class Segment:
     row: Row
 
     @property
-    def on_stretch(self) -> bool:
-        """False for an exported mark that counts for nothing: it fits no stretch, or lies in a left-out span."""
-        return self.says("on_stretch")
-
-    def says(self, column: str) -> bool:
-        """Whether an optional column of marks.csv is true, also once a French or German Excel has saved it."""
-        return self.row.get(column, "").casefold() not in ("false", "faux", "falsch", "0", "no")
+    def stretch(self) -> tuple[float, float] | None:
+        """The stretch that the row is a verdict on. Our marks.csv names it, or has none if the mark does not count."""
+        if "stretch_end" not in self.row:
+            return self.start, self.end
+        return (self.row.number("stretch_start"), self.row.number("stretch_end")) if self.row["stretch_end"] else None
 
     def check_within(self, duration: float) -> None:
         """Refuse a segment that lies beyond the end of its recording."""

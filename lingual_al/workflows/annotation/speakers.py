@@ -22,7 +22,7 @@ def speakers(project: Project, but_for: Collection[str] = ()) -> list[str]:
 def name_speakers(project: Project, names: Mapping[str, str]) -> None:
     """By the recording's id; "" takes a name back. The range set for a name that falls out of use is carried over."""
     known, ranges = speakers(project, but_for=names), store.pitch_ranges(project)
-    spelt = {}
+    spelt: dict[str, str] = {}
     for typed in dict.fromkeys(names.values()):
         known.append(spelt.setdefault(typed, tidy_name(typed, known) if typed.strip() else ""))
     with project.transaction():

@@ -161,7 +161,9 @@ def not_standing(project: Project, spans: Iterable[Span]) -> list[Span]:
     """The imported spans that the project lacks. It may have them from an earlier import, or have exported them."""
 
     def key(span: Span) -> tuple[object, ...]:
-        return span.kind, span.recording, span.rater, span.label, round(span.start * 1000), round(span.end * 1000)
+        # Tables hold microseconds and ELAN milliseconds, and both must round to the same.
+        times = (round(round(time, 6) * 1000) for time in (span.start, span.end))
+        return span.kind, span.recording, span.rater, span.label, *times
 
     standing = marks.read(project)
     keys, ids = set(map(key, [*standing, *verdicts(standing)])), {span.id for span in standing}

@@ -18,11 +18,11 @@ from lingual_al.project.folder import Project
 from lingual_al.project.marks import Span
 from lingual_al.project.recordings import Recording
 from lingual_al.workflows.annotation.agreement import blind_judgements
-from lingual_al.workflows.annotation.judgements import Judgement, Stretches, judge, raters, verdicts
+from lingual_al.workflows.annotation.judgements import Judgement, judge, raters, verdicts
 from lingual_al.workflows.annotation.recordings import speaker_at
 from lingual_al.workflows.exchange.annotations import landmarks_in, written_label
 
-_MARK_COLUMNS = "file start end label speaker type rater note origin blind recording on_stretch grade"
+_MARK_COLUMNS = "file start end label speaker type rater note origin blind recording stretch_start stretch_end grade"
 _JUDGEMENT_COLUMNS = "recording start end speaker rater marked marked_blind grade settled"
 _OTHER_TIERS = {"speaker": "speaker", "left_out": "left out"}
 
@@ -81,15 +81,17 @@ def _tiers(project: Project, recording: Recording) -> list[Tier]:
 
 
 def _mark_rows(recording: Recording, file: str, spans: list[Span]) -> Iterator[list[object]]:
-    grades = {judgement.stretch.id: judgement.grade for judgement in judge(spans).judgements}
-    stretches = Stretches(span for span in spans if span.kind == "stretch")
-    turns = [span for span in spans if span.kind == "speaker"]
+    judgements = judge(spans).judgements
+    by_mark = {mark.id: each for each in judgements for mark in (*each.votes.values(), each.settlement) if mark}
+    by_times = {(each.stretch.start, each.stretch.end): each for each in judgements}
+    turns, judged = [span for span in spans if span.kind == "speaker"], {s.id for s in spans if s.kind == "judged"}
     for mark in verdicts(spans):
-        stretch = stretches.match(mark.start, mark.end)
-        place = stretch.id if stretch else ""  # a left-out stretch has no entry among the grades
+        # A mark counts for nothing if it fits no stretch, is left out, or is its rater's second on a stretch.
+        counted = by_times[mark.start, mark.end] if mark.id in judged else by_mark.get(mark.id)
         speaker = speaker_at(recording, turns, (mark.start + mark.end) / 2)
         row = [file, *_times(mark), mark.label, speaker, mark.type, mark.rater, mark.note, mark.origin, mark.blind]
-        yield [*row, recording.name, place in grades, _rounded(grades.get(place))]
+        stretch = [*_times(counted.stretch), _rounded(counted.grade)] if counted else [None] * 3
+        yield [*row, recording.name, *stretch]
 
 
 def _judgement_rows(recording: Recording, spans: list[Span], blind: dict[str, Judgement]) -> Iterator[list[object]]:

@@ -47,10 +47,13 @@ def import_segments(project: Project, table: Path, runner: Runner, rater: str = 
                 recording = store.get(project, recording.id)
             for segment, speaker in zip(own, given, strict=True):
                 place = recording.id, segment.start, min(segment.end, recording.duration)
-                stretch = Span("stretch", *place, origin="import")
-                if segment.on_stretch and not stretches.match(stretch.start, stretch.end) and stretches.add(stretch):
-                    spans.append(stretch)
-                if recordings.speaker_at(recording, turns, (stretch.start + stretch.end) / 2) != speaker:
+                if times := segment.stretch:
+                    stretch = Span(
+                        "stretch", recording.id, times[0], min(times[1], recording.duration), origin="import"
+                    )
+                    if not stretches.match(stretch.start, stretch.end) and stretches.add(stretch):
+                        spans.append(stretch)
+                if recordings.speaker_at(recording, turns, sum(place[1:]) / 2) != speaker:
                     spans.append(Span("speaker", *place, speaker, origin="import"))
                 spans.append(_mark(segment, place, names[segment.rater]))
         return sum(span.kind == "mark" for span in marks.add_once(project, not_standing(project, spans)))
@@ -60,7 +63,8 @@ def _mark(segment: Segment, place: tuple[str, float, float], rater: str) -> Span
     """Our own marks.csv also says how each mark was made, which decides what it may count for."""
     row = segment.row
     origin: Any = next((name for name in get_args(Origin) if name == row.get("origin")), "import")
-    return Span("mark", *place, segment.label, rater, segment.type, row.get("note", ""), origin, segment.says("blind"))
+    blind = row.get("blind", "").casefold() not in ("false", "faux", "falsch", "0", "no")
+    return Span("mark", *place, segment.label, rater, segment.type, row.get("note", ""), origin, blind)
 
 
 def _recordings_of(project: Project, segments: list[Segment], runner: Runner) -> dict[Path, Recording]:

@@ -1,5 +1,6 @@
 """What a detector learns from: a project's judgements, or a segment table's rows."""
 
+import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -205,16 +206,15 @@ def from_project(project: Project, runner: Runner, choice: DetectorSettings | No
 
 
 def from_table(path: Path, runner: Runner, choice: DetectorSettings | None = None) -> TrainingSet:
-    segments = read_segments(path)
+    every_row = read_segments(path)
+    segments = [dataclasses.replace(row, start=row.stretch[0], end=row.stretch[1]) for row in every_row if row.stretch]
+    if not segments:
+        raise UserError(f"{path}: none of these marks is on a stretch. Put their spans on the list of stretches.")
     measured, problems = measure_segments(segments, runner)
     raters = sorted({segment.rater for segment in segments} - {"", SETTLED}, key=str.casefold)
     training = TrainingSet(choice or DetectorSettings(), raters=raters, problems=problems)
-    pairs = [
-        (segment, stretch)
-        for segment, stretch in zip(segments, measured, strict=True)
-        if stretch and segment.on_stretch
-    ]
-    training.left_out["unmatched"] = sum(not segment.on_stretch for segment in segments)
+    training.left_out["unmatched"] = len(every_row) - len(segments)
+    pairs = [(segment, stretch) for segment, stretch in zip(segments, measured, strict=True) if stretch]
     pairs.sort(key=lambda pair: (pair[0].file, pair[0].end, pair[0].start))
     same: list[tuple[Stretch, list[Segment]]] = []
     by_pause: dict[tuple[str, int], tuple[Stretch, list[Segment]]] = {}

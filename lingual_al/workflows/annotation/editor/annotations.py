@@ -30,7 +30,7 @@ class Annotations:
             key, entries = Key("tier", imported.id), imported.tier.annotations
             self.rows[key] = Row(Box(entry.start, entry.end, " ".join(entry.label.split())) for entry in entries)
             self.tier_names[key] = imported.tier.name
-            if imported.tier.name == "grade" or self._are_verdicts(self.rows[key].boxes):
+            if (entries and imported.tier.name == "grade") or self._are_verdicts(self.rows[key].boxes):
                 self.tell_tale.add(key)
 
     def __getitem__(self, key: Key) -> Row:
