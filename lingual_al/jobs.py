@@ -20,6 +20,7 @@ Progress = Callable[[str, int, int], None]  # label, done, total
 
 WORKERS = min(os.cpu_count() or 1, 32)
 _WORTH_WORKERS_S = 1.5  # starting workers and their imports takes about half of this
+_BUSY_S = 0.01
 
 _pool: ProcessPoolExecutor | None = None
 _pool_lock = threading.Lock()
@@ -42,6 +43,7 @@ class Runner:
         self._workers = workers
         self._progress = progress
         self.cancelled = False
+        self._rested = time.perf_counter()
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -50,6 +52,10 @@ class Runner:
         """Show progress, unless the label is empty. Raises Cancelled once cancelled."""
         if self.cancelled:
             raise Cancelled
+        if self._workers == "always" and time.perf_counter() - self._rested > _BUSY_S:
+            # A run of small numpy calls drops and retakes the GIL so fast that the window's thread never gets it.
+            time.sleep(0.001)
+            self._rested = time.perf_counter()
         if self._progress and label:
             self._progress(label, done, total)
 

@@ -74,7 +74,7 @@ def suggestions(project: Project, recording: Recording, runner: Runner) -> list[
     spans = marks.read(project, recording.id)
     times = [(judgement.stretch.start, judgement.stretch.end) for judgement in judge(spans).judgements]
     stretches = project_stretches(project, recording, spans, recordings.contours(project, recording, runner), times)
-    describe_all(stretches)
+    describe_all(stretches, runner)
     detector, vectors = saved.detector(), vectors_for(saved.method, stretches, runner)
     probability = runner.call(detector.probability, vectors)
     chosen = np.flatnonzero(probability >= THRESHOLD)
@@ -126,7 +126,7 @@ def detect_in(detector: Detector, source: Source, runner: Runner) -> list[Sugges
     contours = analyse(source, runner)
     places = [Place("", source.path.name, start, end, "") for start, end in prepausal_stretches(contours)]
     stretches = stretches_in(source, contours, places, [Turn(0, math.inf, "")])
-    describe_all(stretches)
+    describe_all(stretches, runner)
     probability = detector.probability(vectors_for(detector.method, stretches, runner)).tolist()
     return [
         Suggestion(p.start, p.end, chance) for p, chance in zip(places, probability, strict=True) if chance >= THRESHOLD

@@ -91,13 +91,13 @@ def project_stretches(
     return stretches_in(recordings.source(project, recording), contours, places, turns, recordings.repairs(spans))
 
 
-def describe_all(stretches: Sequence[Stretch]) -> None:
+def describe_all(stretches: Sequence[Stretch], runner: Runner) -> None:
     """Work out the features, now that each speaker's recordings are known."""
     heard: dict[str, dict[str, Voice]] = defaultdict(dict)
     for stretch in stretches:
         heard[stretch.place.speaker][stretch.place.recording] = stretch.voice
     voices = {name: dict(zip(own, filled_out(list(own.values())), strict=True)) for name, own in heard.items()}
-    for stretch in stretches:
+    for stretch in runner.track(stretches, ""):
         voice = voices[stretch.place.speaker][stretch.place.recording]
         stretch.features, stretch.shape = describe(stretch.tail, voice)
 

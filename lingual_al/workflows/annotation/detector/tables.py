@@ -33,7 +33,7 @@ def measure_segments(segments: Sequence[Segment], runner: Runner) -> tuple[list[
     if not found:
         others = f" None of the table's {len(sources)} files can be used." if len(sources) > 1 else ""
         raise UserError(problems[0] + others)
-    describe_all(list(found.values()))
+    describe_all(list(found.values()), runner)
     return [found.get(index) for index in range(len(segments))], problems
 
 

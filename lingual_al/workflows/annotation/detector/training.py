@@ -197,7 +197,7 @@ def from_project(project: Project, runner: Runner, choice: DetectorSettings | No
         if complete:
             truth = Sheet(chosen, unmatched)
             training.fully_judged.append(_judged([stretches[span] for span in found], truth, training.choice.grade))
-    describe_all(everything)
+    describe_all(everything, runner)
     training.examples.sort(key=_order)
     heard = {(example.stretch.place.recording, example.stretch.place.speaker) for example in training.examples}
     training.unnamed = sum(not r.speaker and (r.id, r.voice) in heard for r in listed_recordings)
