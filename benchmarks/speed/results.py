@@ -1,7 +1,5 @@
-"""Reading a study of 20 listeners × 96 answers: weights, import, export and report. And starting up."""
+"""Reading a study of 20 listeners × 96 answers: weights, import, export and report."""
 
-import subprocess
-import sys
 from itertools import product
 
 import numpy as np
@@ -51,24 +49,3 @@ def time_results(bench: Bench) -> None:
         }.items():
             bench.window(feature, window, lambda work=work, feature=feature: window.tasks.start(feature, work))
         bench.window("close a project", window, window.close_project)
-
-
-_WINDOW_UP = """
-import os
-from PySide6.QtCore import QTimer
-from lingual_al.__main__ import main
-from lingual_al.gui.window import MainWindow
-MainWindow.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
-main()
-"""
-
-
-def time_start_up(bench: Bench) -> None:
-    if bench.scale == 1:
-        for feature, code in {
-            "import Qt and pyqtgraph alone, 5 times": "import PySide6.QtWidgets, pyqtgraph, os; os._exit(0)",
-            "start until the window is painted, 5 times": _WINDOW_UP,
-        }.items():
-            bench.python(
-                feature, lambda c=code: [subprocess.run([sys.executable, "-c", c], check=True) for _ in range(5)]
-            )
