@@ -81,7 +81,7 @@ class _Groups:
         self._design, self._tally, self._model, self._labels = design, tally, model, labels
         self._matrix = matrix = design.basis.matrix
         member = np.eye(len(model.group_mean), dtype=int)[tally.group_of].T
-        self._sizes, self._heard, self._yes = member.sum(axis=1), member @ tally.heard, member @ tally.yes
+        self._heard, self._yes = member @ tally.heard, member @ tally.yes
         self._separable = np.array([design.basis.separable(heard > 0) for heard in self._heard])
         # The spread between listeners is itself estimated: weights get Student's t, and probabilities an added error.
         freedom = len(tally.listeners) - len(tally.groups) + _PRIOR_FREEDOM

@@ -91,7 +91,11 @@ def export(context: Context, parent: QWidget) -> None:
     choices["csv"].setChecked(True)
     proceed = button("Choose a folder…", dialog.accept, primary=True)
     proceed.setDefault(True)
-    hint = label("Files of the same name in that folder are replaced.", "hint", wrap=False)
+    hint = label(
+        "Tables and figures of the same name are replaced. TextGrids and ELAN files go to “replaced”.",
+        "hint",
+        wrap=False,
+    )
     dialog.setLayout(column(*choices.values(), hint, row(None, button("Cancel", dialog.reject), proceed)))
     dialog.accepted.connect(write)
     dialog.finished.connect(dialog.deleteLater)

@@ -1,22 +1,23 @@
 """Automatic copies of a project's database, kept in its backups folder."""
 
+import threading
 from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
 from lingual_al.project.database import DamagedDatabase, Database
-from lingual_al.project.folder import DATABASE_FILE, Project, writer_lock
+from lingual_al.project.folder import BACKUPS, DATABASE_FILE, Project, writer_lock
 
-FOLDER = "backups"
 BEFORE_RESTORE = "_before_restore"  # never thinned out: no other file may hold its answers
 _STAMP = "%Y-%m-%d_%H-%M-%S_%f"
 _RECENT, _DAYS = 10, 20
+_copying = threading.Lock()  # a backup made in the middle of an erasure would escape it
 
 
 def available(folder: Path) -> dict[Path, datetime]:
     """Each backup and when it was made, newest first."""
-    files = sorted((folder / FOLDER).glob("????-??-??_??-??-??_??????*.sqlite"), reverse=True)
+    files = sorted((folder / BACKUPS).glob("????-??-??_??-??-??_??????*.sqlite"), reverse=True)
     return {file: datetime.strptime(file.stem.removesuffix(BEFORE_RESTORE), _STAMP) for file in files}
 
 
@@ -25,7 +26,8 @@ def back_up(project: Project) -> None:
     newest = next(iter(available(project.path)), None)
     if newest and newest.stat().st_mtime_ns > project.file.stat().st_mtime_ns:
         return
-    project.copy_to(_new_name(project.path))
+    with _copying:
+        project.copy_to(_new_name(project.path))
     backups = {file: made for file, made in available(project.path).items() if BEFORE_RESTORE not in file.stem}
     last_of_day = {made.date(): file for file, made in reversed(backups.items())}
     for file in set(list(backups)[_RECENT:]) - set(list(last_of_day.values())[-_DAYS:]):
@@ -44,7 +46,7 @@ def restore(folder: Path, backup: Path) -> None:
             except DamagedDatabase:
                 # A journal left in place would be played into the restored file.
                 for part in folder.glob(f"{DATABASE_FILE}*"):
-                    part.replace(folder / FOLDER / f"damaged_{aside.stem}_{part.name}")
+                    part.replace(folder / BACKUPS / f"damaged_{aside.stem}_{part.name}")
             chosen.copy_to(file)
     finally:
         lock.release()
@@ -52,19 +54,20 @@ def restore(folder: Path, backup: Path) -> None:
 
 def scrub(project: Project, erase: Callable[[Database], None]) -> None:
     """Run an erasure on the project and on every backup, leaving none of the erased bytes in any file."""
-    readable = available(project.path)
-    for file in list((project.path / FOLDER).glob("*.sqlite*")):
-        try:
-            if file not in readable:
-                raise DamagedDatabase(file)
-            with closing(Database(file)) as backup:
-                erase(backup)
-                backup.query("VACUUM")
-        except DamagedDatabase:  # it cannot be searched, so it has to go
-            file.unlink(missing_ok=True)
-    erase(project)
-    project.query("VACUUM")
+    with _copying:
+        readable = available(project.path)
+        for file in list((project.path / BACKUPS).glob("*.sqlite*")):
+            try:
+                if file not in readable:
+                    raise DamagedDatabase(file)
+                with closing(Database(file)) as backup:
+                    erase(backup)
+                    backup.query("VACUUM")
+            except DamagedDatabase:  # it cannot be searched, so it has to go
+                file.unlink(missing_ok=True)
+        erase(project)
+        project.query("VACUUM")
 
 
 def _new_name(folder: Path) -> Path:
-    return folder / FOLDER / f"{datetime.now().strftime(_STAMP)}.sqlite"
+    return folder / BACKUPS / f"{datetime.now().strftime(_STAMP)}.sqlite"

@@ -11,6 +11,7 @@ from lingual_al.project.settings.file import read_settings, write_settings
 
 SETTINGS_FILE = "project.toml"
 DATABASE_FILE = "data.sqlite"
+BACKUPS = "backups"
 
 
 class Project(Database):
@@ -19,6 +20,11 @@ class Project(Database):
     def __init__(self, path: Path, *, write: bool = True) -> None:
         self.path = project_folder(path)
         self.writable = write
+        if not (self.path / DATABASE_FILE).exists() and not (self.path / BACKUPS).exists():
+            raise UserError(
+                f"{path}: there is no {DATABASE_FILE}. If it was left behind in copying, put it back. "
+                "A sample is opened as your own copy, from the start screen or with `lingual-al new --sample`."
+            )
         self._writer = writer_lock(self.path) if write else None
         try:
             super().__init__(self.path / DATABASE_FILE, write=write)

@@ -151,3 +151,18 @@ def test_an_unexpected_error_shows_a_dialog_and_is_logged(open_window):
     window.show_error(KeyError("<b>surprise"))
     assert "<b>surprise" in messages(window)[0]
     assert "KeyError" in (user_folder("log") / "errors.log").read_text(encoding="utf-8")
+
+
+def test_an_export_keeps_the_textgrid_that_was_in_its_place(command, tmp_path):
+    command("new", tmp_path / "p", "--sample", "anticipation_nuclei")
+    (tmp_path / "synthetic_speech.TextGrid").write_text("a week's work")
+    assert command("export", tmp_path / "p", "--out", tmp_path, "--format", "textgrid").status == 0
+    assert "ooTextFile" in (tmp_path / "synthetic_speech.TextGrid").read_text()
+    assert [file.read_text() for file in tmp_path.glob("replaced/*/*")] == ["a week's work"]
+
+
+def test_a_folder_without_its_database_is_not_taken_for_an_empty_project(project, command):
+    project.close()
+    project.file.unlink()
+    assert "there is no data.sqlite" in command("weights", project.path).err
+    assert not project.file.exists()

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -45,11 +46,14 @@ def export_tables(project: Project, out: Path, runner: Runner) -> list[Path]:
 
 
 def export_tiers(project: Project, out: Path, runner: Runner, *, elan: bool = False) -> list[Path]:
-    """A TextGrid, or an ELAN file, for each recording."""
-    written = []
+    """A TextGrid, or an ELAN file, for each recording. One of the same name may be someone's work, so it is kept."""
+    written, aside = [], out / "replaced" / f"{datetime.now():%Y-%m-%d_%H-%M-%S_%f}"
     for recording in runner.track(store.read(project), "Exporting tiers"):
         tiers, sound = _tiers(project, recording), project.path / recording.file
         written.append(out / f"{recording.name}.{'eaf' if elan else 'TextGrid'}")
+        if written[-1].exists():
+            aside.mkdir(parents=True, exist_ok=True)
+            written[-1].rename(aside / written[-1].name)
         if elan:
             write_elan(written[-1], tiers, sound, _relative(sound, out))
         else:
