@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
-from lingual_al.project import backups
-from lingual_al.project.folder import DATABASE_FILE, Project
+from lingual_al.project.folder import BACKUPS, DATABASE_FILE, Project
 from lingual_al.project.settings.listening import MAX_BOOTHS, Booth
 from lingual_al.workflows.listening.study import check_ready, load_study, save_listening
 
@@ -26,7 +25,7 @@ def make_booths(project: Project, folder: Path, count: int, runner: Runner) -> l
     check_ready(project, load_study(project))
 
     names = [path.relative_to(project.path) for path in project.path.rglob("[!.]*") if path.is_file()]
-    names = [name for name in names if name.parts[0] != backups.FOLDER and not name.name.startswith(DATABASE_FILE)]
+    names = [name for name in names if name.parts[0] != BACKUPS and not name.name.startswith(DATABASE_FILE)]
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".booths", dir=folder) as scratch:
         drafts = [Path(scratch, copy.name) for copy in copies]
