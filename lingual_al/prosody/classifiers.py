@@ -109,7 +109,7 @@ def _fitted(
 def _logistic(strength: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(C=strength, solver="liblinear", random_state=0)
+    return LogisticRegression(C=strength)
 
 
 def _svm(strength: float) -> Any:

@@ -75,7 +75,7 @@ class Scales:
     """From hertz and decibels to heights in the contours' lane."""
 
     def __init__(self, lanes: Lanes, sound: Sound, options: Options) -> None:
-        self.unit: Callable[[np.ndarray], np.ndarray] = semitones if options.semitones else np.asarray
+        self.unit: Callable[[np.ndarray], np.ndarray] = semitones if options.semitones else lambda hertz: hertz
         self.f0_limits = tuple(self.unit(np.array(sound.f0_limits)).tolist())
         self.intensity_limits = sound.intensity_limits
         self._bottom, self._height = lanes.contours.bottom() - _MARGIN, lanes.contours.height() - 2 * _MARGIN
@@ -127,7 +127,7 @@ def contours(painter: QPainter, lanes: Lanes, sound: Sound, scales: Scales, opti
     # A frame between two unvoiced ones has no line, so each is a dot as well.
     close_up, voiced = part.step * lanes.scale >= 4, np.isfinite(y)
     painter.setPen(QPen(ink, 4.5, c=Qt.PenCapStyle.RoundCap) if close_up else QPen(ink, 0))
-    painter.drawPointsNp(x[voiced], y[voiced])
+    painter.drawPointsNp(x[voiced], y[voiced])  # type: ignore[arg-type]  # the stub asks for sequences
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
