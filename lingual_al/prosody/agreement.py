@@ -30,7 +30,7 @@ def alpha_interval(votes: Votes, *, seed: int = 0) -> tuple[float, float]:
     ways = np.array([[raters, 0], [raters - 1, 1], [1, raters - 1], [0, raters]])
     shares = np.random.default_rng(seed).dirichlet(np.r_[counts, [_PRIOR] * len(ways)], _RESAMPLES)
     lower, upper = np.percentile(_alpha(np.vstack([patterns, ways]), shares * counts.sum()), [2.5, 97.5])
-    return min(float(lower), alpha), max(float(upper), alpha)
+    return float(np.minimum(lower, alpha)), float(np.maximum(upper, alpha))
 
 
 def pairwise_f1(first: Votes, second: Votes) -> float:

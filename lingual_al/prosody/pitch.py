@@ -132,7 +132,7 @@ def _best_path(
         total = score[now - 1, None, :] - cost
         came_from[now] = total.argmax(axis=2)
         score[now] += total.max(axis=2)
-    choice: np.ndarray = score.argmax(axis=1)
+    choice = np.asarray(score.argmax(axis=1))
     for now in reversed(steps):
         choice[now - 1] = came_from[now, choice[now]]
     return f0[np.arange(len(f0)), choice]
