@@ -144,6 +144,11 @@ def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Sequence
         scratch.write_bytes(format_table(header, rows).encode("utf-8-sig"))
 
 
+def rounded(value: float | None) -> float | None:
+    """A measure as exported tables give it."""
+    return None if value is None else round(float(value), 4)
+
+
 def _written(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()  # as R and Excel spell it

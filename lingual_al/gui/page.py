@@ -20,7 +20,6 @@ class Context(QObject):
     """The open project and the services that pages share."""
 
     page_wanted = Signal(str, object)
-    project_wanted = Signal(object)  # a path: close this project and open that one
     changed = Signal()  # data changed behind the visible page's back, so it is refreshed
     said = Signal(str)
 

@@ -25,7 +25,9 @@ from lingual_al.formats.tables import TABLE_SUFFIXES
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-_ROOT = QModelIndex()
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
 _MESSAGE_LINES = 12
 
 
@@ -96,24 +98,28 @@ def empty_view(title: str, advice: str, *buttons: QWidget) -> QWidget:
     return holder(row(None, (column(None, *texts, row(None, *buttons, None), None), 3), None))
 
 
-class _Rows(QAbstractTableModel):
+class TextRows(QAbstractTableModel):
+    """Rows of text under a header."""
+
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
 
-    def rowCount(self, parent: QModelIndex | QPersistentModelIndex = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
 
-    def columnCount(self, parent: QModelIndex | QPersistentModelIndex = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.header)
 
-    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> Any:
         return self.rows[index.row()][index.column()] if role == _DISPLAY else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         return self.header[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
 
-
-_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+    def reset_to(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.beginResetModel()
+        self.header, self.rows = header, rows
+        self.endResetModel()
 
 
 class TableView(QTableView):
@@ -121,7 +127,7 @@ class TableView(QTableView):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._model = _Rows(self)
+        self._model = TextRows(self)
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -139,9 +145,7 @@ class TableView(QTableView):
         return self._model.rows
 
     def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        self._model.beginResetModel()
-        self._model.header, self._model.rows = header, rows
-        self._model.endResetModel()
+        self._model.reset_to(header, rows)
         for index, texts in enumerate(zip(header, *rows, strict=True)):
             # Qt's own fitting asks Python for every role of every cell, which stalls on long tables.
             self.setColumnWidth(index, min(520, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 28))

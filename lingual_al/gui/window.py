@@ -148,7 +148,6 @@ class MainWindow(QMainWindow):
 
         context = Context(project, self.tasks, new_player())
         context.said.connect(lambda text: self.statusBar().showMessage(text, 8000))
-        context.project_wanted.connect(self.open_project)
         self.workspace = Workspace(context)
         self.workspace.page_changed.connect(self._update)
         self._stack.addWidget(self.workspace)

@@ -13,8 +13,6 @@ from lingual_al.project.sessions import Answer, Session, participant_digest, par
 from lingual_al.project.stimuli import Stimulus, read_stimuli
 from lingual_al.words import name_some
 
-_PEOPLE = ("person", "imported")
-
 
 @dataclass(frozen=True)
 class MergedSessions:
@@ -46,7 +44,7 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
         elif not session.excluded:
             clashes.append(f"{session.participant} was continued in both copies (exclude it there to keep this one's)")
     theirs = [session for session in theirs if session.id in arriving]
-    if people := [session for session in theirs if session.kind in _PEOPLE and arriving[session.id]]:
+    if people := [session for session in theirs if session.of_participant and arriving[session.id]]:
         clashes += _study_clashes(project, other, people, [a for s in people for a in arriving[s.id]])
     if clashes:
         raise UserError(f"{other.path}: nothing was merged, because {name_some(clashes, 12)}.")
@@ -95,7 +93,7 @@ def _id_clashes(here: list[Session], new: list[Session], withdrawn: set[str]) ->
     """Among the sessions that the project would hold after the merge."""
     clashes, used = [], set()
     for group, where in ((here, "this project"), (new, "that copy")):
-        for name in (session.participant for session in group if session.kind in _PEOPLE):
+        for name in (session.participant for session in group if session.of_participant):
             if participant_key(name) in used:
                 clashes.append(f"both copies have a different session for the id {name} (correct the id in one)")
             # Either the same person in a second session, who must not come back, or someone else, who must not be lost.

@@ -43,9 +43,14 @@ class Session(msgspec.Struct, frozen=True, kw_only=True):
     correction_revision: int = 0  # the same for `participant` and `fields`
 
     @property
+    def of_participant(self) -> bool:
+        """Whether it is a participant's, excluded or not, and no pilot's or virtual agent's."""
+        return self.kind in ("person", "imported")
+
+    @property
     def counts(self) -> bool:
         """Whether it feeds results and later listeners."""
-        return self.kind in ("person", "imported") and not self.excluded
+        return self.of_participant and not self.excluded
 
 
 class Plan(msgspec.Struct, frozen=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.locations import bundled
-from lingual_al.project import backups, sessions
+from lingual_al.project import backups, sessions, stimuli
 from lingual_al.project.backups import BEFORE_RESTORE, back_up
 from lingual_al.project.database import DamagedDatabase
 from lingual_al.project.folder import Project, project_folder
@@ -68,7 +68,7 @@ def first_page(project: Project) -> str:
     """The page where work on this project most likely goes on."""
     if project.settings.annotation.rater:
         return "raters"
-    if (project.path / "stimuli.csv").exists():
+    if (project.path / stimuli.TABLE).exists():
         return "labelling"
     if any(project.path.glob("recordings/*")):
         return "prosody"

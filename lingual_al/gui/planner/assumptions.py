@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
@@ -18,32 +18,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lingual_al.gui.widgets import column, holder, label, row
+from lingual_al.gui.widgets import Index, TextRows, column, holder, label, row
 from lingual_al.project.settings.plan import MAX_LISTENERS, MAX_SD, MAX_STUDIES, MAX_TRIALS
 from lingual_al.workflows.listening import plan_inputs
 from lingual_al.workflows.listening.plan import METHOD_NAMES
 from lingual_al.workflows.listening.plan_inputs import Inputs
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 
 
-class _Values(QAbstractTableModel):
+class _Values(TextRows):
     """Rows of a name and a number to type."""
 
     typed = Signal(int, str)
     header: Sequence[str] = ("", "")
-    rows: Sequence[Sequence[str]] = ()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 2
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return self.header[section] if role == _ROLE.DisplayRole and orientation == Qt.Orientation.Horizontal else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         return self.rows[index.row()][index.column()] if role in (_ROLE.DisplayRole, _ROLE.EditRole) else None
@@ -82,9 +70,7 @@ class ValueTable(QTableView):
             model.rows = rows
             self.viewport().update()
             return
-        model.beginResetModel()
-        model.header, model.rows = header, rows
-        model.endResetModel()
+        model.reset_to(header, rows)
         self.setCurrentIndex(model.index(min(current, len(rows) - 1), 1))
 
     def currentChanged(self, current: Index, previous: Index) -> None:

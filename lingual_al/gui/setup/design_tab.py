@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QPlainTextEdit, QTableView, QWidget
 
 from lingual_al.gui.setup.form import Form
 from lingual_al.gui.theme import colours
-from lingual_al.gui.widgets import button, column, holder, label, row
+from lingual_al.gui.widgets import ROOT, Index, button, column, holder, label, row
 from lingual_al.workflows.listening.study_grid import Factor, Grid
 
-_ROOT = QModelIndex()
 _DISPLAY = Qt.ItemDataRole.DisplayRole.value
 _COLOUR = Qt.ItemDataRole.ForegroundRole.value
 _ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
@@ -22,13 +21,13 @@ class _Cells(QAbstractTableModel):
 
     grid = Grid()
 
-    def rowCount(self, parent: QModelIndex | QPersistentModelIndex = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.grid.conditions)
 
-    def columnCount(self, parent: QModelIndex | QPersistentModelIndex = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.grid.items)
 
-    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> Any:
         if role == _ALIGNMENT:
             return Qt.AlignmentFlag.AlignCenter
         if role not in (_DISPLAY, _COLOUR):
@@ -84,7 +83,7 @@ class DesignTab(QWidget):
         fine = "Every cell has a sound, and none is missing, silent or clipped." if grid.cells else ""
         self.verdict.setText(f"To look at ({len(grid.problems)})" if grid.problems else fine)
         self.factors.show_factors(grid.factors)
-        self._name_cell(_ROOT)
+        self._name_cell(ROOT)
 
     def play(self) -> None:
         index = self.cells.currentIndex()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -18,14 +18,12 @@ from PySide6.QtWidgets import (
 from lingual_al.errors import explain
 from lingual_al.gui.page import Context
 from lingual_al.gui.tasks import Task
-from lingual_al.gui.widgets import button, column, holder, label, row, scrolled
+from lingual_al.gui.widgets import ROOT, Index, button, column, holder, label, row, scrolled
 from lingual_al.jobs import Cancelled, Runner
 from lingual_al.project.stimuli import ROLES
 from lingual_al.workflows.listening.stimuli import add_stimuli
 from lingual_al.workflows.listening.stimuli_draft import USES, Column, Draft
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _SHOWN = (Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.EditRole.value)
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
@@ -42,10 +40,10 @@ class _Table(QAbstractTableModel):
     def values(self, section: int) -> list[str]:
         return self.draft.columns[section - 1].values if section else self.draft.files
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.draft.files)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.draft.columns) + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lingual_al.formats.elan import write_elan
-from lingual_al.formats.tables import write_table
+from lingual_al.formats.tables import rounded, write_table
 from lingual_al.formats.textgrid import write_textgrid
 from lingual_al.formats.tiers import Entry, Tier, unused_name
 from lingual_al.jobs import Runner
@@ -94,7 +94,7 @@ def _mark_rows(recording: Recording, file: str, spans: list[Span]) -> Iterator[l
         counted = by_times[mark.start, mark.end] if mark.id in judged else by_mark.get(mark.id)
         speaker = speaker_at(recording, turns, (mark.start + mark.end) / 2)
         row = [file, *_times(mark), mark.label, speaker, mark.type, mark.rater, mark.note, mark.origin, mark.blind]
-        stretch = [*_times(counted.stretch), _rounded(counted.grade)] if counted else [None] * 3
+        stretch = [*_times(counted.stretch), rounded(counted.grade)] if counted else [None] * 3
         yield [*row, recording.name, *stretch]
 
 
@@ -106,15 +106,11 @@ def _judgement_rows(recording: Recording, spans: list[Span], blind: dict[str, Ju
         first = blind.get(stretch.id, Judgement(stretch))
         place = [recording.name, *_times(stretch), speaker_at(recording, turns, (stretch.start + stretch.end) / 2)]
         for rater in sorted({*now.votes, *first.votes}):
-            yield [*place, rater, now.marked(rater), first.marked(rater), _rounded(now.grade), settled]
+            yield [*place, rater, now.marked(rater), first.marked(rater), rounded(now.grade), settled]
 
 
 def _times(span: Span) -> tuple[float, float]:
     return round(span.start, 6), round(span.end, 6)
-
-
-def _rounded(grade: float | None) -> float | None:
-    return None if grade is None else round(grade, 4)
 
 
 def _relative(file: Path, folder: Path) -> str:

@@ -174,7 +174,7 @@ def _not_yet_in(
         return [(answer.levels, answer.item, answer.label) for answer in own if answer.role == "test"]
 
     known = sessions.read_sessions(project)
-    here = {participant_key(s.participant): s.id for s in known if s.kind in ("person", "imported")}
+    here = {participant_key(s.participant): s.id for s in known if s.of_participant}
     erased = sessions.read_erased(project)
     ids, digests = {*erased, *(session.id for session in known)}, set(erased.values())
     new, clashes = [], []

@@ -114,7 +114,7 @@ def _people(analysis: Analysis, rows: Sequence[SessionRow], withdrawn: int) -> l
     ]
     if unfinished := sum(not session.ended for session in analysis.sessions):
         sentences.append(f"{unfinished} of them did not finish.")
-    excluded = sum(bool(row.excluded) for row in rows if row.session.kind in ("person", "imported"))
+    excluded = sum(bool(row.excluded) for row in rows if row.session.of_participant)
     were = "was" if excluded == 1 else "were"
     sentences.append(f"{counted(excluded, 'further session')} {were} excluded." if excluded else "Nobody was excluded.")
     if withdrawn:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from lingual_al.cues.results import Summary
-from lingual_al.formats.tables import write_table
+from lingual_al.formats.tables import rounded, write_table
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
@@ -70,7 +70,7 @@ def _trials(project: Project, trials: Sequence[tuple[SessionRow, Answer]]) -> Sh
                 *(session.participant, session.fields.get("group"), answer.trial, answer.item),
                 *map(answer.levels.get, factors),
                 *(answer.label, None if answer.label is None else int(answer.label == first)),
-                *(_rounded(answer.rt_onset), _rounded(answer.rt_end), answer.replays, answer.dropouts),
+                *(rounded(answer.rt_onset), rounded(answer.rt_end), answer.replays, answer.dropouts),
                 *(session.left_label, answer.file, answer.answered, answer.device, session.id, session.kind),
                 *(answer.role, answer.expected, row.counts and answer.role == "test"),
                 *map(session.fields.get, fields),
@@ -129,7 +129,7 @@ def _results(project: Project, analysis: Analysis) -> dict[str, Sheet]:
     weights, conditions = [], []
     for scope, name, summary in scopes(analysis):
         weights += [
-            [scope, name, w.term, *map(_rounded, (w.estimate, w.lower, w.upper)), w.direction, w.separable]
+            [scope, name, w.term, *map(rounded, (w.estimate, w.lower, w.upper)), w.direction, w.separable]
             for w in summary.weights
         ]
         conditions += [
@@ -138,7 +138,7 @@ def _results(project: Project, analysis: Analysis) -> dict[str, Sheet]:
                 name,
                 *condition.values(),
                 *_probability(summary, at),
-                _rounded(summary.observed[at]),
+                rounded(summary.observed[at]),
                 summary.answers[at],
             ]
             for at, condition in enumerate(design.conditions)
@@ -162,8 +162,4 @@ def _results(project: Project, analysis: Analysis) -> dict[str, Sheet]:
 
 def _probability(summary: Summary, at: int) -> list[float | None]:
     estimate = summary.estimate
-    return [_rounded(values[at]) for values in (estimate.probability, estimate.lower, estimate.upper)]
-
-
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(float(value), 4)
+    return [rounded(values[at]) for values in (estimate.probability, estimate.lower, estimate.upper)]
