@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from lingual_al.cues.learner import Learner as Learner
     from lingual_al.errors import UserError as UserError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULE_OF = {
     "Design": "cues.design",

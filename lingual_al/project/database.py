@@ -11,7 +11,7 @@ from lingual_al.errors import UserError
 from lingual_al.formats.files import replacing
 from lingual_al.project import digests
 
-FORMAT = 2
+FORMAT = 3
 _SCHEMA = Path(__file__).with_name("schema")  # N_*.sql takes format N - 1 to N
 
 _CAUSES = {
