@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen, QScreen
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QScreen
 from PySide6.QtWidgets import QLabel, QLayout, QProgressBar, QPushButton, QSizePolicy, QStackedLayout, QWidget
 
 from lingual_al.gui.widgets import column, holder, label, row, scrolled
+from lingual_al.gui.widgets.keys import pressed_keys
 from lingual_al.gui.widgets.theme import colours
 from lingual_al.workflows.listening.sessions.procedure import Press, Procedure, Screen
 
@@ -189,14 +190,13 @@ class ParticipantView(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._is_repeat(event):
             return
-        name = QKeySequence(event.key()).toString()
-        # The character typed comes first: on many layouts, a key's name is not what it types.
-        press = self._keys.get(event.text().title()) or self._keys.get(name.title())
-        if name == "Esc":
+        names = pressed_keys(event)
+        press = next((self._keys[name] for name in names if name in self._keys), None)
+        if "Esc" in names:
             self.escaped.emit()
-        elif name == "P" and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        elif "P" in names and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.pause_wanted.emit()
-        elif name in ("Space", "Return", "Enter") and self._procedure.screen.kind != "trial":
+        elif {"Space", "Return", "Enter"}.intersection(names) and self._procedure.screen.kind != "trial":
             self._press("proceed" if "proceed" in self._procedure.screen.allowed else "play")
         elif press:
             self._press(press)
