@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from lingual_al.api.raters import raters as raters
     from lingual_al.api.results import weights as weights
     from lingual_al.api.shortcut import add_shortcut as add_shortcut
+    from lingual_al.api.speech_models import download_model as download_model
     from lingual_al.cues.design import Design as Design
     from lingual_al.cues.learner import Learner as Learner
     from lingual_al.errors import UserError as UserError
@@ -58,6 +59,7 @@ _MODULE_OF = {
     "detect_segments": "api.detector",
     "evaluate": "api.detector",
     "train": "api.detector",
+    "download_model": "api.speech_models",
     "add_shortcut": "api.shortcut",
 }
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from platformdirs import PlatformDirs
 
-UserFolderKind = Literal["cache", "config", "log"]
+UserFolderKind = Literal["cache", "config", "data", "log"]
 
 _USER = PlatformDirs("lingual-al", appauthor=False)
 
@@ -20,7 +20,7 @@ def bundled(name: Literal["resources", "sample_projects"]) -> Path:
 
 
 def user_folder(kind: UserFolderKind, *parts: str) -> Path:
-    """One of the user's own folders, made if missing. LINGUAL_AL_HOME moves all three."""
+    """One of the user's own folders, made if missing. LINGUAL_AL_HOME moves them all."""
     home = os.environ.get("LINGUAL_AL_HOME")
     base = Path(home, kind) if home else _system_folder(kind)
     folder = base.joinpath(*parts)
@@ -34,5 +34,7 @@ def _system_folder(kind: UserFolderKind) -> Path:
             return _USER.user_cache_path
         case "config":
             return _USER.user_config_path
+        case "data":
+            return _USER.user_data_path
         case "log":
             return _USER.user_log_path

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import platformdirs
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -27,6 +28,26 @@ def shared():
     if not (folder / "speech").is_dir():
         pytest.skip("the reference data that developers keep beside the checkout is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def speech_model():
+    """The real default model. It is downloaded once, and kept in the user's cache folder between runs."""
+    from lingual_al.api.speech_models import download_model
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LINGUAL_AL_HOME", str(platformdirs.user_cache_path("lingual-al-tests")))
+        return download_model()
+
+
+@pytest.fixture
+def downloaded_model(speech_model, tmp_path, monkeypatch):
+    """The same model, as a user who has downloaded it finds it without naming it."""
+    from lingual_al.locations import user_folder
+
+    monkeypatch.setenv("LINGUAL_AL_HOME", str(tmp_path / "home"))
+    (user_folder("data", "models") / speech_model.name).symlink_to(speech_model.folder)
+    return speech_model
 
 
 @pytest.fixture
