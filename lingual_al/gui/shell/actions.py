@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from lingual_al.gui.widgets import TableView, closable_dialog, literal
+from lingual_al.gui.widgets.keys import pressed_keys
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,16 @@ class Action:
             self.run()
 
 
+def give_keys(dialog: QWidget, table: Sequence[Action]) -> None:
+    """Make the keys of these actions work in a dialog, which has no menus. A held key acts once."""
+    items = [_new_item(action, dialog) for action in table]
+    for action, item in zip(table, items, strict=True):
+        item.setAutoRepeat(False)
+        if not action.scope:
+            dialog.addAction(item)
+    _KeysByPlace(dialog, lambda: items)
+
+
 class Menus:
     """The menu bar, rebuilt from a table whenever the page changes."""
 
@@ -45,6 +56,7 @@ class Menus:
         self._menus: dict[str, QMenu] = {}
         self._mnemonics: set[str] = set()
         self._items: list[tuple[Action, QAction]] = []
+        _KeysByPlace(bar.window(), lambda: [item for _, item in self._items])
 
     def show(self, table: Sequence[Action]) -> None:
         """Replace all menus. They appear in the order in which the table first names them."""
@@ -93,13 +105,8 @@ class Menus:
         menu = self._menus[action.menu]
         if action.apart:
             menu.addSeparator()
-        item = menu.addAction(literal(action.text))
-        item.setShortcuts([QKeySequence(key) for key in action.keys])
-        item.setCheckable(action.checked is not None)
-        item.triggered.connect(lambda: action.run_if_enabled())
-        if action.scope:
-            item.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            action.scope.addAction(item)
+        item = _new_item(action, menu)
+        menu.addAction(item)
         return item
 
     def _show_states(self) -> None:
@@ -111,6 +118,87 @@ class Menus:
     def _enable_all(self) -> None:
         for _, item in self._items:
             item.setEnabled(True)
+
+
+class _KeysByPlace(QObject):
+    """Runs a window's actions from keys that only stand for their digit or letter, as on a Russian keyboard.
+
+    Before each press, Qt offers the key to the focused widget and then to its parents. So the window is offered only
+    what is not typing.
+    """
+
+    def __init__(self, window: QWidget, items: Callable[[], Sequence[QAction]]) -> None:
+        super().__init__(window)
+        self._window = window
+        self._items = items
+        self._claimed: tuple[int, QAction] | None = None  # a key whose press is about to come, and its item
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent):
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride and watched is self._window:
+            return self._claim(event)
+        if event.type() == QEvent.Type.KeyPress:
+            return self._run_claimed(watched, event)
+        return False
+
+    def _claim(self, event: QKeyEvent) -> bool:
+        self._claimed = None
+        if Qt.Key.Key_Escape <= event.key() < Qt.Key.Key_unknown:  # without Num Lock, the pad's arrows stay arrows
+            return False
+        focused = self._window.focusWidget() or self._window
+        item = self._item_for(event, focused)
+        if item is None:
+            return False
+        self._claimed = (event.key(), item)
+        focused.installEventFilter(self)  # or a list would take the press for a search
+        event.accept()
+        return True
+
+    def _item_for(self, event: QKeyEvent, focused: QWidget) -> QAction | None:
+        """The item that the press stands for, unless Qt finds one itself by the key's own name."""
+        held = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        for name in pressed_keys(event):
+            keys = QKeySequence(name)
+            if keys.isEmpty():
+                continue
+            key = keys[0].key().value  # type: ignore[index]
+            for item in self._items():
+                if QKeySequence(held.value | key) in item.shortcuts() and _is_in_reach(item, focused):
+                    return None if key == event.key() else item
+        return None
+
+    def _run_claimed(self, watched: QObject, event: QKeyEvent) -> bool:
+        if watched is not self._window:
+            watched.removeEventFilter(self)
+        if self._claimed is None:
+            return False
+        key, item = self._claimed
+        self._claimed = None
+        if key != event.key():
+            return False
+        if item.autoRepeat() or not event.isAutoRepeat():
+            item.trigger()
+        return True
+
+
+def _new_item(action: Action, parent: QObject) -> QAction:
+    item = QAction(literal(action.text), parent)
+    item.setShortcuts([QKeySequence(key) for key in action.keys])
+    item.setCheckable(action.checked is not None)
+    item.triggered.connect(lambda: action.run_if_enabled())
+    if action.scope:
+        item.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        action.scope.addAction(item)
+    return item
+
+
+def _is_in_reach(item: QAction, focused: QWidget) -> bool:
+    """Whether the item's keys work while this widget has the focus."""
+    if item.shortcutContext() != Qt.ShortcutContext.WidgetWithChildrenShortcut:
+        return True
+    return any(isinstance(scope, QWidget) and scope.isAncestorOf(focused) for scope in item.associatedObjects())
 
 
 def _keys_caption(item: QAction) -> str:

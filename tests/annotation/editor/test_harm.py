@@ -4,6 +4,7 @@ import pytest
 import soundfile
 from driving import pick, press, settle
 from editor_driving import click, key, type_text
+from keyboards import type_on
 from voices import talk
 
 from lingual_al.gui.annotation.editor import typing_guard
@@ -38,6 +39,18 @@ def test_a_word_typed_on_a_mark_becomes_its_note(speech, annotate, clock, word):
     assert marks.read(page.context.project) == [
         span.edited(note=word) if span.kind == "mark" else span for span in before
     ]
+
+
+@pytest.mark.parametrize(("layout", "commands", "word"), [("Russian", "тф", "иногда"), ("Greek", "να", "βουλη")])
+def test_another_alphabet_gives_commands_and_its_words_stay_words(speech, annotate, clock, layout, commands, word):
+    _, page = annotate()
+    type_on(layout, commands)
+    (mark,) = marks.read(page.context.project, kind="mark")
+    assert mark.label == "ant"
+    click(page, 1.2, "Ann")
+    type_on(layout, word)
+    key(page, "Return")
+    assert marks.read(page.context.project, kind="mark") == [mark.edited(note=word)]
 
 
 def test_a_word_typed_on_a_stretch_changes_nothing(speech, annotate, clock):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
 
 from lingual_al.audio.playback import Playback
 from lingual_al.errors import UserError, explain
+from lingual_al.gui.shell.actions import Action, give_keys
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import button, column, label, row
 from lingual_al.workflows.annotation.detector.review import Clip, Review
@@ -29,6 +29,7 @@ class ReviewDialog(QDialog):
         self._clip: Clip | None = None
         self._playback: Playback | None = None
         self._working = False
+        self._keys: list[Action] = []
         self._clock = QTimer(self, interval=20)
         self._clock.timeout.connect(self._follow_playback)
 
@@ -48,13 +49,14 @@ class ReviewDialog(QDialog):
         )
         answers = row(*self._answers)
         self.setLayout(column(title, about, self.prompt, (answers, 1), self.status, self._other_commands()))
+        give_keys(self, self._keys)
         self.resize(640, 380)
         self.finished.connect(self._close)
         self._advance()
 
     def _other_commands(self) -> QLayout:
         undo = partial(self._step, self.review.undo)
-        QShortcut(QKeySequence.StandardKey.Undo, self, undo)
+        self._keys.append(Action("", "Undo", undo, ["Ctrl+Z"]))
         return row(
             self._command("Play again (Space)", "Space", self._play),
             self._command("Skip (S)", "S", partial(self._step, self.review.skip)),
@@ -65,7 +67,7 @@ class ReviewDialog(QDialog):
 
     def _command(self, text: str, key: str, run: Callable[[], object]) -> QPushButton:
         """A button, and a key that does the same."""
-        QShortcut(QKeySequence(key), self, run).setAutoRepeat(False)
+        self._keys.append(Action("", text, run, [key]))
         command = button(text, run)
         command.setAutoDefault(False)
         return command

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from lingual_al.gui.annotation.editor.questions import EditorCommand
+from lingual_al.gui.widgets.keys import pressed_keys
 from lingual_al.workflows.annotation.editor.bookmark import Bookmark
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.editor.wording import edits as edit_wording
@@ -20,7 +21,7 @@ _MOST_TOLD = 3
 # A rater steps and tags as fast as they type. No one follows an edit at once with one of these commands.
 _NEVER_IN_HASTE = "uxjgtlc"
 _EDITING = "absuxj123456789"
-_JUDGING = re.compile(r"[ab1-9]?([np]+[ab1-9]+){3}", re.IGNORECASE)  # three steps with a tag each, as no word begins
+_JUDGING = re.compile(r"[ab1-9]?([np]+[ab1-9]+){3}")  # three steps with a tag each, as no word begins
 _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 _HELD_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_AltGr, Qt.Key.Key_CapsLock)
 
@@ -31,12 +32,13 @@ class _LetterRun:
 
     bookmark: Bookmark
     text: str = ""
+    commands: str = ""  # the same keys by their Latin letters and digits, in lower case
     is_typing: bool = False
 
     @property
     def is_judging(self) -> bool:
         """A stray letter must not take back the work of a quick rater."""
-        return not self.is_typing and _JUDGING.match(self.text) is not None
+        return not self.is_typing and _JUDGING.match(self.commands) is not None
 
 
 class TypingGuard(QObject):
@@ -100,10 +102,11 @@ class TypingGuard(QObject):
         self._last_letter_at = now
         self._by_letter = True
         run = self._run = self._run or _LetterRun(Bookmark(editor))
-        letter = event.text().lower()
-        is_repeated = run.text.lower().endswith(letter)
-        follows_edit = any(earlier in _EDITING for earlier in run.text.lower())
+        letter = _command_letter(event)
+        is_repeated = run.commands.endswith(letter)
+        follows_edit = any(earlier in _EDITING for earlier in run.commands)
         run.text += event.text()
+        run.commands += letter
         is_hasty = letter in _NEVER_IN_HASTE and follows_edit and not is_repeated
         if run.is_typing or (is_hasty and not run.is_judging):
             event.accept()
@@ -140,3 +143,9 @@ class TypingGuard(QObject):
             self._note.setFocus()
             self._note.end(False)
             self._note.insert(f" {run.text}" if self._note.text() else run.text)
+
+
+def _command_letter(event: QKeyEvent) -> str:
+    """The letter or digit under which a key is a command: "a" for the Russian ф, and "1" for the French &."""
+    commands = [name for name in pressed_keys(event) if re.fullmatch("[A-Z0-9]", name)]
+    return (commands[0] if commands else event.text()).lower()

@@ -1,11 +1,11 @@
 """The listening test's window: sound and one key, and nothing to look at."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QLayout, QProgressBar, QPushButton, QWidget
 
 from lingual_al.audio.playback import Playback
 from lingual_al.errors import explain
+from lingual_al.gui.shell.actions import Action, give_keys
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import button, column, label, row
 from lingual_al.jobs import Runner
@@ -74,8 +74,9 @@ class ListeningDialog(QDialog):
         for other in (self.nucleus, self._take_back_button, self._close_button):
             other.setAutoDefault(False)
         self._start.setDefault(True)
-        QShortcut(QKeySequence("Space"), self, self._press).setAutoRepeat(False)
-        QShortcut(QKeySequence("Backspace"), self, self._take_back).setAutoRepeat(False)
+        nucleus = Action("", "Nucleus", self._press, ["Space"])
+        take_back = Action("", "Take back", self._take_back, ["Backspace"])
+        give_keys(self, [nucleus, take_back])
 
     def _arranged(self) -> QLayout:
         title = label(f"{self._rater} is listening", "title")
