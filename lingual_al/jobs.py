@@ -7,8 +7,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Literal, TypeVar
 
@@ -24,13 +25,45 @@ WORKERS = min(os.cpu_count() or 1, 32)
 _WORTH_WORKERS_S = 1.5  # starting workers and their imports takes about half of this
 _BUSY_S = 0.01  # how long a task may keep the window's thread waiting
 _MOST_RESTARTS = 2  # of the pool, for one chunk
-
-_pool: ProcessPoolExecutor | None = None
-_pool_lock = threading.Lock()
+_MOST_THREADS = 4  # of one worker; more gain little
+_CANCEL_CHECK_S = 0.05
 
 
 class Cancelled(Exception):
     """The user cancelled the work, or newer work replaced it."""
+
+
+class _WorkerPool:
+    """Worker processes, which start when they are first needed."""
+
+    def __init__(self, size: int, threads: int = 1) -> None:
+        self.size = size
+        self._threads = threads
+        self._executor: ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+
+    def executor(self) -> ProcessPoolExecutor:
+        with self._lock:
+            if self._executor is None:
+                context = multiprocessing.get_context("spawn")
+                self._executor = ProcessPoolExecutor(self.size, context, _start_worker, (self._threads,))
+            return self._executor
+
+    def discard(self, broken: ProcessPoolExecutor) -> None:
+        with self._lock:
+            # Another job may have replaced the broken executor already.
+            if self._executor is broken and broken._broken:
+                self._executor = None
+
+    def end(self) -> None:
+        """End the processes now, whatever they are doing."""
+        if self._executor:
+            for process in list(self._executor._processes.values()):
+                process.kill()
+            self._executor.shutdown(cancel_futures=True)
+
+
+_shared_pool = _WorkerPool(WORKERS)
 
 
 class Runner:
@@ -43,6 +76,7 @@ class Runner:
     def __init__(self, workers: WorkerUse = "never", progress: ProgressListener | None = None) -> None:
         self._workers = workers
         self._progress = progress
+        self._own_pool: _WorkerPool | None = None
         self.cancelled = False
         self._rested = time.perf_counter()
 
@@ -85,6 +119,22 @@ class Runner:
         (result,) = self.map(_run, [partial(function, *args, **options)])
         return result
 
+    @contextmanager
+    def own_workers(self, most: int) -> Iterator[int]:
+        """Within this block, chunks go to processes that end with it. Yields how many chunks can run at once.
+
+        This is for chunks that take long and hold much memory, as a speech model's do. They keep no other work
+        waiting, a cancel does not wait for them, and their memory is given back. The processes share out the cores.
+        """
+        size = min(most, WORKERS)
+        outer = self._own_pool
+        self._own_pool = own = _WorkerPool(size, min(WORKERS // size, _MOST_THREADS))
+        try:
+            yield 1 if self._workers == "never" else size
+        finally:
+            self._own_pool = outer
+            own.end()
+
     def _results(self, function: Callable[[T], R], items: list[T]) -> Generator[R, None, None]:
         waiting = deque(items)
         durations: list[float] = []
@@ -93,19 +143,29 @@ class Runner:
             result = function(waiting.popleft())
             durations.append(time.perf_counter() - started)
             yield result
-        yield from _in_workers(partial(_with_encoding, chosen_encoding(), function), waiting)
+        work = partial(_with_encoding, chosen_encoding(), function)
+        yield from _in_workers(work, waiting, self._own_pool or _shared_pool, self._result)
+
+    def _result(self, future: Future[R]) -> R:
+        while self._own_pool and not wait([future], _CANCEL_CHECK_S).done:
+            if self.cancelled:
+                raise Cancelled
+        return future.result()
 
     def _wants_workers(self, durations: list[float], chunks_left: int) -> bool:
         """Whether the rest goes to the pool, given the seconds that each chunk has taken in this process."""
         if self._workers == "always":
             return True
-        if self._workers == "never" or WORKERS == 1 or chunks_left == 1 or not durations:
+        size = self._own_pool.size if self._own_pool else WORKERS
+        if self._workers == "never" or size == 1 or chunks_left == 1 or not durations:
             return False
         typical = durations[1:] or durations  # the first chunk also pays for imports
         return sum(typical) / len(typical) * chunks_left > _WORTH_WORKERS_S
 
 
-def _in_workers(function: Callable[[T], R], waiting: deque[T]) -> Iterator[R]:
+def _in_workers(
+    function: Callable[[T], R], waiting: deque[T], pool: _WorkerPool, result_of: Callable[[Future[R]], R]
+) -> Iterator[R]:
     """The waiting items' results from the pool, in order. If a worker dies, unfinished chunks go to a new pool.
 
     Few chunks are sent ahead, so memory stays flat and other work gets its turn in the pool.
@@ -114,15 +174,15 @@ def _in_workers(function: Callable[[T], R], waiting: deque[T]) -> Iterator[R]:
     deaths = 0
     try:
         while waiting or running:
-            pool = _shared_pool()
+            executor = pool.executor()
             try:
-                while waiting and len(running) < 2 * WORKERS:
-                    future = pool.submit(function, waiting[0])  # if this fails, the item is still waiting
+                while waiting and len(running) < 2 * pool.size:
+                    future = executor.submit(function, waiting[0])  # if this fails, the item is still waiting
                     running.append((waiting.popleft(), future))
                 _, oldest = running[0]
-                result = oldest.result()
+                result = result_of(oldest)
             except BrokenProcessPool:
-                _discard(pool)
+                pool.discard(executor)
                 deaths += 1
                 if deaths > _MOST_RESTARTS:
                     raise UserError(
@@ -140,22 +200,6 @@ def _in_workers(function: Callable[[T], R], waiting: deque[T]) -> Iterator[R]:
             future.cancel()
 
 
-def _shared_pool() -> ProcessPoolExecutor:
-    global _pool
-    with _pool_lock:
-        if _pool is None:
-            _pool = ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"), _start_worker)
-        return _pool
-
-
-def _discard(pool: ProcessPoolExecutor) -> None:
-    global _pool
-    with _pool_lock:
-        # Another job may have replaced the broken pool already.
-        if _pool is pool and pool._broken:
-            _pool = None
-
-
 def _run(call: Callable[[], R]) -> R:
     return call()
 
@@ -166,11 +210,12 @@ def _with_encoding(encoding: str | None, function: Callable[[T], R], item: T) ->
         return function(item)
 
 
-def _start_worker() -> None:
+def _start_worker(threads: int) -> None:
     from threadpoolctl import threadpool_limits
 
     # The variables reach libraries not loaded yet, and threadpoolctl those that are.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
+    os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
     threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     if hasattr(os, "nice"):

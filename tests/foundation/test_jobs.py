@@ -1,6 +1,9 @@
+import multiprocessing
 import os
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from chunks import die, die_once, process_id
@@ -42,3 +45,12 @@ def test_workers_exit_with_their_parent():
     # The workers hold the pipe too, so it ends only once they have gone.
     done = subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, timeout=60)
     assert done.stdout.strip() == b"3"
+
+
+def test_own_workers_end_with_their_block_and_a_cancel_does_not_wait_for_a_chunk():
+    runner = Runner("always")
+    with pytest.raises(Cancelled), runner.own_workers(1):
+        worker = runner.call(process_id, 0)
+        threading.Timer(0.1, runner.cancel).start()
+        runner.call(time.sleep, 3600)
+    assert worker not in [os.getpid(), *(child.pid for child in multiprocessing.active_children())]
