@@ -86,10 +86,12 @@ def load_model(model: SpeechModel) -> "WhisperModel":
 
 
 def _downloaded(known: KnownModel) -> SpeechModel:
+    if not known.folder.is_dir():
+        raise ModelNotDownloaded(known.name, known.size)
     try:
         return model_in(known.folder)
-    except UserError:  # a damaged copy is downloaded again, like a missing one
-        raise ModelNotDownloaded(known.name, known.size) from None
+    except UserError:
+        raise UserError(f"{known.folder}: this model is damaged. Delete the folder, and download it again.") from None
 
 
 @cache

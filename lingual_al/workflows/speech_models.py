@@ -81,10 +81,9 @@ def _download(known: KnownModel, runner: Runner) -> None:
             (scratch / name).write_bytes(b"".join(_blocks(known, name)))
         _download_weights(known, scratch / WEIGHTS_FILE, runner)
         runner.report(f"Preparing {known.name}", 0, 1)
-        runner.call(convert, scratch, scratch / "converted")
-        shutil.rmtree(known.folder, ignore_errors=True)  # a damaged copy
+        with runner.own_workers(1):
+            runner.call(convert, scratch, scratch / "converted")
         (scratch / "converted").rename(known.folder)
-        runner.report(f"Preparing {known.name}", 1, 1)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
