@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from lingual_al.api.speech_models import download_model as download_model
     from lingual_al.cues.design import Design as Design
     from lingual_al.cues.learner import Learner as Learner
+    from lingual_al.cues.scale import Scale as Scale
     from lingual_al.errors import UserError as UserError
 
 __version__ = "0.3.0"
@@ -38,6 +39,7 @@ __version__ = "0.3.0"
 _MODULE_OF = {
     "Design": "cues.design",
     "Learner": "cues.learner",
+    "Scale": "cues.scale",
     "UserError": "errors",
     "working": "api.common",
     "ProjectFolder": "api.projects",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lingual_al.cues.design import Design
+from lingual_al.cues.scale import TWO_CHOICES, Response, Scale
 from lingual_al.cues.stored import Level
 from lingual_al.errors import UserError
 
@@ -23,21 +24,23 @@ class Answers:
 
     listener: Sequence[str]
     condition: Sequence[int]
-    response: Sequence[bool]
+    response: Sequence[Response]
     item: Sequence[str | None] | None = None
     groups: Mapping[str, str | None] = field(default_factory=dict)
     covariates: Mapping[str, Mapping[str, Level | None]] = field(default_factory=dict)
+    scale: Scale = TWO_CHOICES
 
     @classmethod
     def of_rows(
         cls,
-        rows: Sequence[tuple[str, int, bool, str | None]],
+        rows: Sequence[tuple[str, int, Response, str | None]],
         groups: Mapping[str, str | None] | None = None,
         covariates: Mapping[str, Mapping[str, Level | None]] | None = None,
+        scale: Scale = TWO_CHOICES,
     ) -> "Answers":
         """From a (listener, condition, response, item) for each answer."""
         listener, condition, response, item = zip(*rows, strict=True) if rows else ((), (), (), ())
-        return cls(listener, condition, response, item, groups or {}, covariates or {})
+        return cls(listener, condition, response, item, groups or {}, covariates or {}, scale)
 
 
 class Tally:

@@ -18,7 +18,8 @@ from lingual_al.cues.methods import Aim
 from lingual_al.cues.naming import WeightNames
 from lingual_al.cues.precision import WeightPrecision
 from lingual_al.cues.priors import first_listener, later_listener
-from lingual_al.cues.results import Estimate, Intervals, Labels, Weight
+from lingual_al.cues.results import Estimate, Intervals, Weight
+from lingual_al.cues.scale import Labels
 from lingual_al.cues.stored import StartingPrior
 
 # How much the probabilities count beside the weights when a trial is chosen. Without them, the learner would hardly

@@ -8,6 +8,7 @@ import numpy as np
 from lingual_al.cues.learner import Learner
 from lingual_al.cues.methods import StopReason
 from lingual_al.cues.paper import MARGINAL_GAIN, WINDOW, rmse_gain, stopping_gain
+from lingual_al.cues.scale import Response
 
 __all__ = ["MARGINAL_GAIN", "Curves", "replay", "rmse"]
 
@@ -65,7 +66,7 @@ def first_marginal(gains: Iterable[float]) -> int | None:
 
 def replay(
     learner: Learner,
-    answers: Iterable[tuple[int, bool | None, str | None]],
+    answers: Iterable[tuple[int, Response | None, str | None]],
     reference: np.ndarray | None = None,
     *,
     curves: Curves | None = None,

@@ -43,6 +43,7 @@ class Design:
     items: the lexicalisations, as one list if each exists in every condition, or else as a list for each condition.
     levels: for any factor, its levels in order. The default is `sort_levels`.
     ordered: for any factor, whether its levels are steps on a scale. By default those that are all numbers are.
+    occasions: the factors that tell when an answer was given and are no cues, such as its block or visit.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Design:
         items: Sequence[str] | Sequence[Sequence[str]] | None = None,
         levels: Mapping[str, Sequence[Level]] | None = None,
         ordered: Mapping[str, bool] | None = None,
+        occasions: Sequence[str] = (),
     ) -> None:
         _check_size(conditions)
         self.factors = tuple(conditions[0])
@@ -59,9 +61,10 @@ class Design:
         for index, condition in enumerate(self.conditions):
             if self.index(condition) != index:
                 raise UserError(f"The condition {self.name(index)} is listed twice. Keep one.")
-        levels, ordered = levels or {}, ordered or {}
+        levels, ordered = levels or {}, {**(ordered or {}), **dict.fromkeys(occasions, False)}
         if unknown := [name for name in (*levels, *ordered) if name not in self.factors]:
             raise UserError(f"There is no factor named {unknown[0]}. The factors are {', '.join(self.factors)}.")
+        self.occasions = tuple(occasions)
         self.levels = {factor: self._order(factor, levels.get(factor)) for factor in self.factors}
         self.ordered = {
             factor: ordered.get(factor, all(level_value(level) is not None for level in self.levels[factor]))

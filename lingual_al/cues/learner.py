@@ -17,7 +17,8 @@ from lingual_al.cues.methods import OWN_RULE, Aim, LearnerMethod, StopReason, Ta
 from lingual_al.cues.order import Order
 from lingual_al.cues.paper import PaperModel
 from lingual_al.cues.priors import starting_prior
-from lingual_al.cues.results import LABELS, Estimate, Labels, StudyFit, Summary, proportions
+from lingual_al.cues.results import Estimate, StudyFit, Summary, proportions
+from lingual_al.cues.scale import TWO_CHOICES, Response, Scale
 from lingual_al.cues.stored import Level, StartingPrior
 from lingual_al.errors import UserError
 
@@ -33,6 +34,7 @@ class Learner:
 
     method: "bayes" chooses the trials that show most of the listener's own weights; "balanced" has the same
         estimates, but a classical order and always `max_trials` trials; "paper" is the published method.
+    scale: what a listener can answer. The default is the two choices RQ and ISQ.
     group, covariates: the first listener's, such as "L2" and {"age": 31}.
     prior: from `starting_prior`, or None to start without earlier listeners. `next_listener` replaces it by what
         this learner's own listeners have shown.
@@ -53,6 +55,7 @@ class Learner:
         method: str = "bayes",
         seed: int | None = None,
         *,
+        scale: Scale = TWO_CHOICES,
         group: str | None = None,
         covariates: dict[str, Level] | None = None,
         prior: StartingPrior | None = None,
@@ -69,11 +72,11 @@ class Learner:
             raise UserError("The most trials must be 1 or more, and the fewest 0 or more.")
         if target_rmse is not None and target_rmse != OWN_RULE and not 0 <= target_rmse < 1:
             raise UserError(f"The target RMSE is a probability, such as 0.10, and cannot be {target_rmse}.")
-        self.design, self.method = design, LearnerMethod(method)
+        self.design, self.method, self.scale = design, LearnerMethod(method), scale
         self._aim = aim
         self.seed = secrets.randbits(31) if seed is None else seed
         self.target_rmse, self.min_trials, self.max_trials = target_rmse, min_trials, max_trials
-        self._answers: list[tuple[str, int, bool, str | None]] = []
+        self._answers: list[tuple[str, int, Response, str | None]] = []
         self._groups: dict[str, str | None] = {}
         self._covariates: dict[str, dict[str, Level]] = {}
         self._priors: dict[str | None, tuple[int, StartingPrior | None]] = {}  # by group, with its size at the time
@@ -124,7 +127,7 @@ class Learner:
         self._offered[index] = item
         return item
 
-    def tell(self, index: int, response: bool | None, item: str | None = None) -> None:
+    def tell(self, index: int, response: Response | str | None, item: str | None = None) -> None:
         """Record a trial of any condition. True is the first label; None is a time-out, which teaches nothing.
 
         Without `item`, it is the one that `ask_item` offered for this trial, if it was asked.
@@ -186,9 +189,11 @@ class Learner:
         """This listener's probabilities."""
         return self._model.estimate()
 
-    def summary(self, labels: Labels = LABELS) -> Summary:
+    def summary(self) -> Summary:
         """This listener's weights and probabilities so far."""
-        return Summary(self._model.weights(labels), self.estimate(), self._heard.copy(), self.observed, self.observed)
+        return Summary(
+            self._model.weights(self.scale.labels), self.estimate(), self._heard.copy(), self.observed, self.observed
+        )
 
     def next_listener(
         self,
@@ -210,11 +215,11 @@ class Learner:
     def answers(self) -> Answers:
         """Every listener's answers so far. Listeners are named by their participant numbers."""
         covariates = {name: dict(values) for name, values in self._covariates.items()}
-        return Answers.of_rows(self._answers, dict(self._groups), covariates)
+        return Answers.of_rows(self._answers, dict(self._groups), covariates, self.scale)
 
-    def fit(self, *, lapses: bool = True, labels: Labels = LABELS) -> StudyFit:
+    def fit(self, *, lapses: bool = True) -> StudyFit:
         """The joint fit of every listener so far, whichever method chose their trials."""
-        return fit_study(self.design, self.answers, lapses=lapses, labels=labels)
+        return fit_study(self.design, self.answers, lapses=lapses)
 
     def population(self) -> Estimate:
         """The probabilities averaged over the population. The paper's method takes the mean of its listeners."""

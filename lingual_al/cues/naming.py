@@ -7,7 +7,8 @@ import numpy as np
 
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
-from lingual_al.cues.results import Interval, Intervals, Labels, Weight
+from lingual_al.cues.results import Interval, Intervals, Weight
+from lingual_al.cues.scale import Labels
 from lingual_al.cues.stored import Level
 from lingual_al.cues.terms import Term
 

@@ -13,7 +13,8 @@ from scipy.special import betaincinv
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.naming import direction, term_name
-from lingual_al.cues.results import Estimate, Labels, Weight, proportions
+from lingual_al.cues.results import Estimate, Weight, proportions
+from lingual_al.cues.scale import Labels
 from lingual_al.cues.terms import Term
 
 MARGINAL_GAIN = 0.05

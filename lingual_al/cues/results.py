@@ -6,17 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from lingual_al.cues.covariates import CovariateTerm
+from lingual_al.cues.scale import LABELS, TWO_CHOICES, Labels, Scale
 from lingual_al.cues.stored import Level
 
-Labels = tuple[str, str]  # the modelled response, then the other
-LABELS: Labels = ("RQ", "ISQ")
 Z95 = 1.959964
 INTERCEPT = "(intercept)"
+
+Occasion = tuple[Level, ...]  # a level of each of the design's `occasions`, such as ("post-test", "2")
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """The probability of the first response by condition, with its 95% interval."""
+    """The probability of the first response by condition, with its 95% interval.
+
+    On a rating scale or a slider, it is the mean answer's position from 0 to 1, which `Scale.value_at` turns into a
+    rating. With categories, each array is shaped (conditions, labels).
+    """
 
     probability: np.ndarray
     lower: np.ndarray
@@ -28,14 +33,13 @@ class Estimate:
         return cls(probability, np.minimum(lower, probability), np.maximum(upper, probability))
 
     def predicted(self, labels: Labels = LABELS) -> list[str]:
-        """Each condition's likelier label, or "Other" at exactly 0.5."""
-        return [_likelier(probability, labels) for probability in self.probability]
-
-
-def _likelier(probability: float, labels: Labels) -> str:
-    if abs(probability - 0.5) < 1e-8:
-        return "Other"
-    return labels[0] if probability > 0.5 else labels[1]
+        """Each condition's likeliest label, or "Other" at a tie. On a scale, it is the label of the nearer end."""
+        by_label = self.probability
+        if by_label.ndim == 1:
+            by_label = np.column_stack([by_label, 1 - by_label])
+        second, first = np.sort(by_label, axis=1)[:, -2:].T
+        tied = first - second < 2e-8
+        return ["Other" if tie else labels[best] for best, tie in zip(by_label.argmax(axis=1), tied, strict=True)]
 
 
 class Interval(NamedTuple):
@@ -70,6 +74,7 @@ class Weight:
     separable: bool
     per_unit: Interval | None = None  # the slope, for a numeric cue's main weight or a numeric covariate's term
     relative: Interval | None = None  # a main weight's share of the sum of their sizes
+    label: str = ""  # with categories, the one whose log-odds against the reference it changes
 
     @property
     def detected(self) -> bool:
@@ -86,6 +91,7 @@ class Boundary:
     cue: str
     interval: Interval
     moved_by: str = ""
+    label: str = ""  # with categories, the one that is as likely there as the reference
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,17 @@ class Variation:
     term: str
     sd: Interval  # log-odds
     reliability: Interval  # the share of the variance of their own estimates that is true difference
+    label: str = ""  # with categories, as in a `Weight`
+
+
+@dataclass(frozen=True, eq=False)
+class WeightSummary:
+    """The part of a `Summary` that comes from the weight model. With categories, only `by_label` has intercepts."""
+
+    weights: list[Weight]
+    intercept: Interval | None
+    boundaries: list[Boundary]
+    shifts: list[Boundary]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,16 +119,26 @@ class Summary:
     """One listener, a group, everyone, or one group minus another.
 
     `weights` are in the order of the design's terms. Everyone's are followed by those of any covariates.
+
+    With categories, the lists hold one label's entries after another's, and the arrays of proportions are shaped
+    (conditions, labels). `by_label` then has a plain summary of each label: its own probability, and its weights
+    against the reference. The reference itself has no weights.
+
+    If the design has occasions, such as blocks, `weights` are averaged over them, and `occasions` has those of each.
+    `changes` has each later occasion minus each earlier one; a boundary's entry there is how far it moved.
     """
 
     weights: list[Weight]
     estimate: Estimate
     answers: np.ndarray  # how many, by condition
-    observed: np.ndarray  # the proportion of first responses, NaN where there are no answers
+    observed: np.ndarray  # as `estimate`, but from the answers alone; NaN where there are none
     standardised: np.ndarray  # the same, had each listener heard each condition equally often
     intercept: Interval | None = None  # the log-odds with every cue at its centre; None for the paper's method
     boundaries: list[Boundary] = field(default_factory=list)
     shifts: list[Boundary] = field(default_factory=list)  # of the boundaries, by each other cue
+    occasions: dict[Occasion, WeightSummary] = field(default_factory=dict)
+    changes: dict[tuple[Occasion, Occasion], WeightSummary] = field(default_factory=dict)
+    by_label: dict[str, "Summary"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +167,8 @@ class CovariateTrend:
 
 @dataclass(frozen=True, eq=False)
 class StudyFit:
+    """With categories, `items` and `trends` are only in `by_label`, which has a plain fit for each label."""
+
     population: Summary
     groups: dict[str, Summary]
     differences: dict[tuple[str, str], Summary]  # the first group minus the second
@@ -151,6 +180,9 @@ class StudyFit:
     between_items: list[Variation]
     items: dict[str, dict[str, Interval]]  # each item's own intercept and weights, by term
     trends: dict[str, CovariateTrend]  # by covariate
+    scale: Scale = TWO_CHOICES
+    thresholds: list[Interval] = field(default_factory=list)  # between a scale's points, as `ordinal::clmm` gives them
+    by_label: dict[str, "StudyFit"] = field(default_factory=dict)
 
 
 def proportions(yes: np.ndarray, heard: np.ndarray) -> np.ndarray:

@@ -92,9 +92,10 @@ def _with_present_labels(project: Project, settings: ListeningSettings) -> Liste
     renamed = project.settings.listening.renamed_labels
     if renamed.keys().isdisjoint(settings.labels):
         return settings
-    first, second = (renamed.get(label, label) for label in settings.labels)
+    labels = tuple(renamed.get(label, label) for label in settings.labels)
     buttons = {renamed.get(label, label): settings.button(label) for label in settings.labels}
-    return msgspec.structs.replace(settings, labels=(first, second), buttons=buttons)
+    reference = renamed.get(settings.reference_label, settings.reference_label)
+    return msgspec.structs.replace(settings, labels=labels, buttons=buttons, reference_label=reference)
 
 
 def read_settings_json(project: Project, session_id: str) -> str:

@@ -11,12 +11,14 @@ from typing import Any, Literal
 import msgspec
 
 from lingual_al import __version__
+from lingual_al.cues.scale import Labels
 from lingual_al.project.folder import Project
 from lingual_al.project.session_plans import SessionPlan, insert_plan
+from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.project.tombstones import covers_participant, covers_session, read_tombstones
 
 SessionKind = Literal["person", "pilot", "agent", "imported"]
-Role = Literal["test", "practice", "filler", "catch"]
+Role = Literal["test", "practice", "filler", "catch", "training", "exposure"]
 
 
 class Ending(StrEnum):
@@ -36,14 +38,15 @@ def timestamp() -> str:
 
 
 class Session(msgspec.Struct, frozen=True, kw_only=True):
-    """One listener's run through a study. Each field is a column of the table `sessions`."""
+    """One visit of one listener. Each field is a column of the table `sessions`."""
 
     id: str = msgspec.field(default_factory=lambda: uuid.uuid4().hex)
     participant: str
     kind: SessionKind
     started: str = msgspec.field(default_factory=timestamp)
     fields: dict[str, str] = {}  # such as group, and the levels of factors that vary between participants
-    labels: tuple[str, str]  # the modelled response first
+    labels: Labels  # as in the settings that it began with
+    visit: int = 1
     seed: int = 0
     number: int = 0  # the place in the counterbalancing order, from 0
     left_label: str = ""
@@ -78,7 +81,7 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
     session: str
     trial: int  # from 1, counting trials of every role
     levels: dict[str, str]  # as typed; shared between answers, so never change it
-    label: str | None  # None for a time-out
+    label: str | None  # a rating's number, as text; None for a time-out or a sound that was only heard
     file: str = ""
     item: str = ""
     role: Role = "test"
@@ -89,6 +92,7 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
     dropouts: int = 0
     device: str = ""  # a resumed session may use another than it began with
     answered: str = ""
+    block: str = MAIN_BLOCK
 
     @property
     def counts(self) -> bool:
@@ -180,9 +184,9 @@ def read_answers(project: Project, session_ids: Iterable[str]) -> dict[str, list
 
 def relabelled_session(session: Session, renamed: Mapping[str, str]) -> Session:
     """Rows keep the labels that they were stored with, so that backups and older copies stay right after a renaming."""
-    first, second = (renamed.get(label, label) for label in session.labels)
+    labels = tuple(renamed.get(label, label) for label in session.labels)
     left_label = renamed.get(session.left_label, session.left_label)
-    return msgspec.structs.replace(session, labels=(first, second), left_label=left_label)
+    return msgspec.structs.replace(session, labels=labels, left_label=left_label)
 
 
 def relabelled_answers(answers: list[Answer], renamed: Mapping[str, str]) -> list[Answer]:

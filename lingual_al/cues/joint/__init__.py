@@ -7,17 +7,17 @@ import numpy as np
 from lingual_al.cues.answers import NO_GROUP, Answers, Tally
 from lingual_al.cues.design import Design
 from lingual_al.cues.joint.curves import StudyCurves, standardised_proportions
-from lingual_al.cues.joint.weights import StudyWeights, WeightSummary
-from lingual_al.cues.results import LABELS, Estimate, Labels, StudyFit, Summary, proportions
+from lingual_al.cues.joint.weights import StudyWeights
+from lingual_al.cues.results import Estimate, StudyFit, Summary, WeightSummary, proportions
 
 
-def fit_study(design: Design, answers: Answers, *, lapses: bool = True, labels: Labels = LABELS) -> StudyFit:
+def fit_study(design: Design, answers: Answers, *, lapses: bool = True) -> StudyFit:
     """Weights and probabilities for everyone, each group and each listener. The answers' order does not matter.
 
     Probabilities are averaged over items, and include lapses. Groups count in the population by their listeners.
     """
     tally = Tally(design, answers)
-    weights = StudyWeights(design, answers, tally, lapses=lapses, labels=labels)
+    weights = StudyWeights(design, answers, tally, lapses=lapses)
     curves = StudyCurves(design, tally, weights.model.structure.by_item, lapses=lapses)
     own_estimates = curves.of_listeners()
     own_probabilities = np.array([estimate.probability for estimate in own_estimates]).reshape(tally.heard.shape)
@@ -57,6 +57,7 @@ def fit_study(design: Design, answers: Answers, *, lapses: bool = True, labels: 
         between_items=weights.between_items(),
         items=weights.of_items(),
         trends=weights.along_covariates(),
+        scale=answers.scale,
     )
 
 

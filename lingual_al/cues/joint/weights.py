@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,29 +10,18 @@ from lingual_al.cues.coefficients import Coefficients, Continua, relative_weight
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
 from lingual_al.cues.naming import WeightNames, term_name
-from lingual_al.cues.results import INTERCEPT, LABELS, Boundary, CovariateTrend, Interval, Labels, Variation, Weight
+from lingual_al.cues.results import INTERCEPT, CovariateTrend, Interval, Variation, WeightSummary
 from lingual_al.cues.weight_model import WeightModel
 
 _TREND_POINTS = 15
 
 
-class WeightSummary(NamedTuple):
-    """The part of a `Summary` that comes from the weight model."""
-
-    weights: list[Weight]
-    intercept: Interval
-    boundaries: list[Boundary]
-    shifts: list[Boundary]
-
-
 class StudyWeights:
     """The weights of everyone, of groups (by their numbers in the tally), of listeners and of items."""
 
-    def __init__(
-        self, design: Design, answers: Answers, tally: Tally, *, lapses: bool, labels: Labels = LABELS
-    ) -> None:
+    def __init__(self, design: Design, answers: Answers, tally: Tally, *, lapses: bool) -> None:
         self._design, self._regression, self._tally = design, design.regression, tally
-        self._names, self._continua = WeightNames(design, labels), Continua(design)
+        self._names, self._continua = WeightNames(design, answers.scale.labels), Continua(design)
         self._column_names = [INTERCEPT] + [term_name(design, term) for term in design.regression.terms]
         self.model = WeightModel(design, answers, tally, lapses=lapses)
         self._separable = np.zeros((len(tally.groups), len(design.regression.terms)), dtype=bool)

@@ -5,16 +5,18 @@ from itertools import count
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from lingual_al.cues.methods import OWN_RULE, LearnerMethod, TargetRmse
+from lingual_al.cues.scale import LABELS, AnswerKind, Labels, Scale
 from lingual_al.errors import UserError
 from lingual_al.parsing import name_key
+from lingual_al.project.settings.blocks import MAIN_BLOCK, MAX_BLOCKS, Block, TrialCount
 
-MAX_TRIALS = 5000
 MAX_BOOTHS = 50
 NAMED_KEYS = ("Left", "Right", "Up", "Down", "Space")
+_USUAL_ENDS = {AnswerKind.RATING: (1, 6), AnswerKind.SLIDER: (0, 100)}
 
-TrialCount = Annotated[int, Meta(ge=0, le=MAX_TRIALS)]
 Seconds = Annotated[float, Meta(ge=0, le=600)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -87,10 +89,14 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
     covariates: tuple[str, ...] = ()  # participant fields, such as age, that may shift each weight
 
     # The answers
-    labels: tuple[str, str] = ("RQ", "ISQ")  # as stored in the data; the first is the modelled response
+    answer_kind: AnswerKind = AnswerKind.CHOICE
+    labels: Labels = LABELS  # as stored in the data; of two, positive weights favour the first, a scale's high end
+    reference_label: str = ""  # what three categories or more are compared with; empty for the second
+    lowest: int | None = None  # the ends of a rating scale or a slider; None for 1 to 6, and 0 to 100
+    highest: int | None = None
     former_labels: dict[str, str] = {}  # the present name of each label that answers may be stored under
     buttons: dict[str, str] = {}  # what the participant reads for a label, if not the label itself
-    keys: tuple[str, str] = ("F", "J")  # for the left and the right button
+    keys: tuple[str, ...] = ("F", "J")  # from left to right
     replay_key: str = "R"
     counterbalance_sides: bool = True
 
@@ -98,7 +104,8 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
     method: LearnerMethod = LearnerMethod.BAYES
     target_rmse: Annotated[float, Meta(ge=0, le=0.5)] | None = None  # None for the method's own rule, 0 for none
     min_trials: TrialCount = 16
-    max_trials: TrialCount = 128  # a balanced session has exactly this many
+    max_trials: TrialCount = 128
+    repetitions: TrialCount = 0  # of each condition by the balanced method; 0 for as many as fit in max_trials
     use_earlier_listeners: bool = True
     lapses: bool = True
     reference_scenario: str = ""  # a table of probabilities to compare with, relative to the project
@@ -116,6 +123,7 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
     early_answers: bool = False
     show_progress: bool = True
 
+    blocks: Annotated[tuple[Block, ...], Meta(max_length=MAX_BLOCKS)] = ()  # none for a study with one block
     texts: Texts = field(default_factory=Texts)
     exclusion: Exclusion = field(default_factory=Exclusion)
     booth: Booth = field(default_factory=Booth)
@@ -127,11 +135,9 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
             raise UserError("A session needs at least one trial.")
 
     def _check_labels(self) -> None:
-        first, second = map(name_key, self.labels)
-        if not first or not second or first == second:
-            raise UserError("The two response labels must be filled in, and must differ.")
-        if self.button(self.labels[0]) == self.button(self.labels[1]):
-            raise UserError("The two response buttons must read differently.")
+        labels = self.scale.labels
+        if len({self.button(label) for label in labels}) < len(labels):
+            raise UserError("The response buttons must read differently.")
 
     def _check_keys(self) -> None:
         keys = [key.title() for key in (*self.keys, self.replay_key)]
@@ -140,7 +146,50 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
             if not is_character and key not in NAMED_KEYS:
                 raise UserError(f"“{key}” is not a key. Use one character, or one of {', '.join(NAMED_KEYS)}.")
         if len(set(keys)) < len(keys):
-            raise UserError("The two response keys and the replay key must all differ.")
+            raise UserError("The response keys and the replay key must all differ.")
+
+    @property
+    def scale(self) -> Scale:
+        """What a listener can answer."""
+        if self.answer_kind == AnswerKind.CHOICE:
+            return Scale(self.labels, reference=self.reference_label if len(self.labels) > 2 else "")
+        lowest, highest = _USUAL_ENDS[self.answer_kind]
+        lowest = lowest if self.lowest is None else self.lowest
+        highest = highest if self.highest is None else self.highest
+        return Scale(self.labels, self.answer_kind, lowest, highest)
+
+    def with_scale(self, scale: Scale) -> "ListeningSettings":
+        lowest, highest = (scale.lowest, scale.highest) if scale.is_ordered else (None, None)
+        return replace(
+            self,
+            answer_kind=scale.kind,
+            labels=scale.labels,
+            reference_label=scale.reference,
+            lowest=lowest,
+            highest=highest,
+        )
+
+    @property
+    def all_blocks(self) -> tuple[Block, ...]:
+        """The blocks in their order. A study that lists none has one."""
+        return self.blocks or (Block(MAIN_BLOCK),)
+
+    def blocks_of(self, visit: int, group: str) -> list[Block]:
+        """The blocks that someone in this group has on this visit."""
+        return [
+            block
+            for block in self.all_blocks
+            if (not block.visits or visit in block.visits) and name_key(block.group) in ("", name_key(group))
+        ]
+
+    def for_block(self, block: Block) -> "ListeningSettings":
+        """These settings, with the block's own method and counts."""
+        return replace(
+            self,
+            method=block.method or self.method,
+            repetitions=self.repetitions if block.repetitions is None else block.repetitions,
+            max_trials=block.max_trials or self.max_trials,
+        )
 
     @property
     def typed_fields(self) -> list[str]:
@@ -168,8 +217,8 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
         """What the participant reads on a label's button."""
         return self.buttons.get(label) or label
 
-    def modelled_in(self, labels: tuple[str, str]) -> str:
+    def modelled_in(self, labels: Labels) -> str:
         """Which of a session's own labels is the modelled response, though they were renamed or swapped since."""
-        first, second = labels
+        first, second, *_ = labels
         swapped = first == self.labels[1] or second == self.labels[0]
         return second if swapped else first

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.gui.listening.stimuli.form import Form
 from lingual_al.gui.widgets import button, choose_table, column, holder, label, row, scrolled
-from lingual_al.project.settings.listening import MAX_TRIALS, NAMED_KEYS, ListeningSettings
+from lingual_al.project.settings.blocks import MAX_TRIALS
+from lingual_al.project.settings.listening import NAMED_KEYS, ListeningSettings
 from lingual_al.workflows.listening.stimuli.settings import (
     Stopping,
     change_setting,

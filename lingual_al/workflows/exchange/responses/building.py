@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
+from lingual_al.cues.scale import Labels
 from lingual_al.parsing import name_key, read_number
 from lingual_al.project.sessions import Answer, Ending, Session
 from lingual_al.workflows.exchange.responses.answers import identifying_labels
@@ -20,14 +21,14 @@ from lingual_al.workflows.exchange.responses.rows import crossed
 class Responses:
     """A study's answers, with a session for each participant."""
 
-    labels: tuple[str, str]  # the modelled response first
+    labels: Labels  # the modelled response first
     sessions: list[Session]
     answers: dict[str, list[Answer]]  # by session
     factors: list[str]
     covariates: list[str]
 
 
-def build_responses(draft: ReadingDraft, labels: tuple[str, str], times: np.ndarray) -> Responses:
+def build_responses(draft: ReadingDraft, labels: Labels, times: np.ndarray) -> Responses:
     rows = draft.rows
     factors = [_without(FACTOR_PREFIX, name, draft) for name in draft.cues]
     cells = crossed(*(rows[name].codes for name in draft.cues))

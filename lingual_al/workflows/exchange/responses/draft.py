@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lingual_al.cues.scale import Labels
 from lingual_al.errors import UserError
 from lingual_al.parsing import column_name
 from lingual_al.workflows.exchange.responses.programs import GORILLA_PREFIX, Program
@@ -51,7 +52,7 @@ class ReadingDraft:
     filters: list[RowFilter] = field(default_factory=list)
     dropped_rows: int = 0
     label_of: dict[str, str | None] = field(default_factory=dict)  # for each answer in the files; None is a time-out
-    labels: tuple[str, str] | None = None
+    labels: Labels | None = None
     unread_times: int = 0
     unused: dict[str, Unused] = field(default_factory=dict)
     left_out: dict[str, LeftOut] = field(default_factory=dict)

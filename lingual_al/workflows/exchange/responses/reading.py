@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from lingual_al.cues.scale import Labels
 from lingual_al.errors import UserError
 from lingual_al.parsing import column_name
 
@@ -62,7 +63,7 @@ class Reading:
 class StudySoFar:
     """What a project already has, which a reading follows where the files allow."""
 
-    labels: tuple[str, str] = ("RQ", "ISQ")
+    labels: Labels = ("RQ", "ISQ")
     former_labels: Mapping[str, str] = field(default_factory=dict)
     labels_fixed: bool = False  # whether answers or catch trials depend on them
     levels: Mapping[str, list[str]] = field(default_factory=dict)  # of each factor

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lingual_al.cues.methods import LearnerMethod
+from lingual_al.cues.scale import Labels
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.parsing import name_key, read_truth
@@ -105,7 +106,7 @@ def _with_new_fields(project: Project, responses: Responses) -> list[Session]:
     return changed
 
 
-def _stored_labels(tables: tuple[str, str], projects: tuple[str, str]) -> dict[str, str]:
+def _stored_labels(tables: Labels, projects: Labels) -> dict[str, str]:
     """Where a project has labels of its own already, a table's 1 and 0 are its first and its second."""
     if set(tables) == set(projects):
         return {}

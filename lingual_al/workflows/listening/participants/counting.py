@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from lingual_al.cues.scale import Labels
 from lingual_al.errors import UserError
 from lingual_al.parsing import as_known, name_key, tidy_name
 from lingual_al.project import other_files, participants, sessions
@@ -68,7 +69,7 @@ def counted_sessions(project: Project) -> list[Session]:
     return [row.session for row in session_rows(project) if row.counts]
 
 
-def included_agents(project: Project, labels: tuple[str, str]) -> list[Session]:
+def included_agents(project: Project, labels: Labels) -> list[Session]:
     """The virtual agents that answered with these labels and are not excluded."""
     agents = [session for session in sessions.read_sessions(project) if session.kind == "agent"]
     return [agent for agent in agents if agent.labels == labels and not agent.excluded]

@@ -12,7 +12,8 @@ from lingual_al.cues.answers import Answers
 from lingual_al.cues.design import Design
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.reaction_times import ReactionTimes, reaction_times
-from lingual_al.cues.results import Labels, StudyFit, Summary
+from lingual_al.cues.results import StudyFit, Summary
+from lingual_al.cues.scale import Labels
 from lingual_al.errors import UserError
 from lingual_al.formats.text import AmbiguousEncoding
 from lingual_al.jobs import Runner
@@ -164,6 +165,7 @@ def as_columns(
             name: {session.participant: session.fields.get(name) for session in listeners}
             for name in settings.covariates
         },
+        scale=settings.scale,
     )
 
 
@@ -211,7 +213,7 @@ def _analyse(
     check_covariates(settings.covariates, design.factors)
     columns = as_columns(design, settings, listeners, answers)
     runner.report("Fitting the cue weights", 0, 1)
-    fit = runner.call(fit_study, design, columns, lapses=settings.lapses, labels=settings.labels)
+    fit = runner.call(fit_study, design, columns, lapses=settings.lapses)
     with_answers = {answer.session for answer in answers}
     return Analysis(
         design=design,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from lingual_al.cues.design import Design
-from lingual_al.cues.results import Labels, Summary
+from lingual_al.cues.results import Summary
+from lingual_al.cues.scale import Labels
 from lingual_al.project.folder import Project
 from lingual_al.workflows.listening.stimuli.spellings import project_stimuli
 

@@ -8,7 +8,8 @@ import numpy as np
 from lingual_al.cues.curves import Curves, replay, rmse
 from lingual_al.cues.design import Design
 from lingual_al.cues.methods import LearnerMethod
-from lingual_al.cues.results import Z95, Labels, Summary
+from lingual_al.cues.results import Z95, Summary
+from lingual_al.cues.scale import Labels
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
@@ -171,7 +172,7 @@ class Follower:
         session = self._session
         design = self._learner.design
         labels = session.labels
-        summary = self._learner.summary(labels)
+        summary = self._learner.summary()
         errors = None
         if summary.answers.any():
             errors = _probability_errors(self._project, summary, self._learner.expected_rmse, self._curves.reference)

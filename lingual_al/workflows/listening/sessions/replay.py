@@ -42,6 +42,7 @@ def fresh_learner(session: Session, plan: SessionPlan) -> Learner:
         design,
         settings.method,
         session.seed,
+        scale=settings.scale,
         group=session.fields.get("group") or None,
         prior=plan.prior,
         conditions=heard_conditions(design, settings, session),

@@ -20,6 +20,7 @@ from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.design import MAX_ITEMS, Design
 from lingual_al.cues.joint.weights import StudyWeights
 from lingual_al.cues.results import Weight
+from lingual_al.cues.scale import Scale
 from lingual_al.cues.terms import Regression
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
@@ -31,7 +32,7 @@ from lingual_al.workflows.annotation.marks.measurements import MeasuredStretch
 from lingual_al.workflows.annotation.raters.agreement import blind_judgements
 
 FEWEST_OF_EACH = 10  # stretches that someone marked, and stretches that someone did not
-_LABELS = ("nucleus", "background")
+_VERDICTS = Scale.choices("nucleus", "background")
 
 StretchVerdicts = Mapping[str, bool]  # by rater: whether they marked a nucleus
 
@@ -130,10 +131,11 @@ def _fit(cues: Sequence[str], values: np.ndarray, votes: Sequence[StretchVerdict
             for condition, items in enumerate(items_at.values())
             for item in items
             for rater, marked in votes[item].items()
-        ]
+        ],
+        scale=_VERDICTS,
     )
     tally = Tally(design, answers)
-    study = StudyWeights(design, answers, tally, lapses=False, labels=_LABELS)
+    study = StudyWeights(design, answers, tally, lapses=False)
     by_rater = {rater: own.weights for rater, own in zip(tally.listeners, study.of_listeners(), strict=True)}
     if len(by_rater) == 1:  # one person tells nothing of how raters differ, so the result is about them alone
         return _Fitted(by_rater[tally.listeners[0]], by_rater)

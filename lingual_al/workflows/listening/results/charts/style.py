@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.naming import term_name
-from lingual_al.cues.results import Labels, StudyFit
+from lingual_al.cues.results import StudyFit
+from lingual_al.cues.scale import Labels
 from lingual_al.figures.chart import INK, MARKERS, PALETTE, Colour, ColourScale, Marker
 from lingual_al.project.settings.figures import FigureSettings
 from lingual_al.workflows.listening.results.arrangement import GROUP, is_continuum
