@@ -25,3 +25,11 @@ class Aim(StrEnum):
 
     WEIGHTS = "weights"
     PROBABILITIES = "probabilities"
+
+
+def balanced_trials(conditions: int, max_trials: int, repetitions: int = 0) -> int:
+    """The length of a session that plays every condition equally often. It is 0 if not one pass fits.
+
+    Without `repetitions`, it has as many whole passes as fit in `max_trials`.
+    """
+    return conditions * (repetitions or max_trials // conditions)
