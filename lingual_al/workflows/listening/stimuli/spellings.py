@@ -8,7 +8,7 @@ from lingual_al.formats.levels import settle_levels
 from lingual_al.parsing import name_key
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
-from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, read_stimuli, with_role
+from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, read_stimuli, with_labels, with_role
 from lingual_al.project.swapping import is_as_written
 
 
@@ -41,7 +41,7 @@ class DoubtfulStimulusSpellings(UserError):
 
 def project_stimuli(project: Project) -> list[Stimulus]:
     """The project's stimuli. In a table edited by hand, Early is early, unless people have answered both."""
-    stimuli = read_stimuli(project.path)
+    stimuli = with_labels(read_stimuli(project.path), project.settings.listening.labels)
     if not stimuli or is_as_written(project.path, TABLE):
         return stimuli
     ordered = project.settings.listening.levels.items()

@@ -11,9 +11,11 @@ from lingual_al.cues.design import Design, sort_levels
 from lingual_al.errors import UserError
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
+from lingual_al.project.settings.blocks import Block
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, with_role
 from lingual_al.words import name_some
+from lingual_al.workflows.listening.stimuli.blocks import BLOCK_ROLES, stimuli_of_block
 from lingual_al.workflows.listening.stimuli.spellings import project_stimuli
 
 NO_STIMULI = "This project has no test stimuli yet. Add a folder of sounds or a stimulus table under Set up."
@@ -30,6 +32,24 @@ class Study:
 
     def with_role(self, role: str) -> list[Stimulus]:
         return with_role(self.stimuli, role)
+
+    def for_block(self, block: Block) -> "Study":
+        """The study as one block has it: with that block's settings and stimuli, and the whole study's design."""
+        return Study(self.settings.for_block(block), stimuli_of_block(block, self.stimuli), self.design)
+
+    @cached_property
+    def sounds(self) -> list[Stimulus]:
+        """What a block is made of: its stimuli without the practice, filler and catch sounds."""
+        return [stimulus for stimulus in self.stimuli if stimulus.role in BLOCK_ROLES]
+
+    @property
+    def conditions(self) -> list[int]:
+        """The conditions that have a test sound. A block may lack some of the design's."""
+        return sorted(self._by_condition)
+
+    def items_of(self, condition: int) -> list[str]:
+        """The items that have a test sound in a condition. A block may lack some of the design's."""
+        return sorted({stimulus.item for stimulus in self._by_condition[condition]})
 
     def candidates(self, condition: int, item: str | None) -> list[Stimulus]:
         """The sounds of one condition and item. There are several if it was recorded more than once."""
