@@ -2,6 +2,7 @@
 
 These modules return data:
     analysis     the joint fit of a project's answers or of a table's
+    occasions    blocks and visits, as factors of that fit
     weights      the same for a path, as the `weights` command needs it
     readout      what there is to show of everyone, a group or one session
     predictions  each stimulus's likelier label

@@ -1,8 +1,9 @@
 """The joint fit of a project's counted answers, of its virtual agents', or of a response table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from lingual_al.cues.design import Design
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.reaction_times import ReactionTimes, reaction_times
 from lingual_al.cues.results import StudyFit, Summary
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import Labels, Response, Scale
 from lingual_al.errors import UserError
 from lingual_al.formats.text import AmbiguousEncoding
 from lingual_al.jobs import Runner
@@ -25,9 +26,11 @@ from lingual_al.project.session_plans import read_plan
 from lingual_al.project.sessions import Answer, Session
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import Stimulus
+from lingual_al.words import listed
 from lingual_al.workflows.exchange.responses import Responses
 from lingual_al.workflows.listening.participants.counting import counted_sessions, included_agents
 from lingual_al.workflows.listening.planning.scenario import read_scenario
+from lingual_al.workflows.listening.results.occasions import Occasions, find_occasions
 from lingual_al.workflows.listening.stimuli.study import analysis_design, check_covariates, design_of
 
 
@@ -35,14 +38,24 @@ from lingual_al.workflows.listening.stimuli.study import analysis_design, check_
 class Analysis:
     """A joint fit, with what went into it."""
 
-    design: Design
-    labels: Labels
+    design: Design  # of the cues, and of the blocks and visits if there are several
+    scale: Scale
+    occasions: Occasions
     sessions: list[Session]  # those with answers in the fit, oldest first
     fit: StudyFit  # its listeners are named by participant
     items: int  # how many were answered
     reference: np.ndarray | None  # each condition's true or expected probability, to compare with
     reaction_times: ReactionTimes | None  # from the sound's onset; None if no answer was timed
     units: dict[str, str]  # of numeric cues and covariates, where the researcher has named them
+
+    @property
+    def labels(self) -> Labels:
+        return self.scale.labels
+
+    @cached_property
+    def listeners(self) -> list[Session]:
+        """Each listener once, as their first session."""
+        return first_visits(self.sessions)
 
 
 class Scope(StrEnum):
@@ -93,15 +106,16 @@ def analyse_project(
 def analyse_agents(project: Project, like: Session, runner: Runner) -> Analysis | None:
     """Fit the virtual agents that answered the same scenario as this one."""
     plan = read_plan(project, like.id)
+    scale = plan.settings.scale
     alike = []
     for agent in included_agents(project, like.labels):
         agent_plan = read_plan(project, agent.id)
-        if agent_plan.design == plan.design and agent_plan.truth == plan.truth:
+        if (agent_plan.design, agent_plan.truth, agent_plan.settings.scale) == (plan.design, plan.truth, scale):
             alike.append(agent)
     answers = _counted_answers(sessions.read_answers(project, [agent.id for agent in alike]))
     if not answers:
         return None
-    settings = ListeningSettings(labels=like.labels, lapses=project.settings.listening.lapses)
+    settings = replace(plan.settings, covariates=(), lapses=project.settings.listening.lapses)
     return _analyse(Design.from_dict(plan.design), settings, alike, answers, runner, reference=np.array(plan.truth))
 
 
@@ -154,19 +168,44 @@ def as_columns(
     """Stored answers that count, from the sessions of `listeners`, in the form that the fit takes."""
     _check_labels(settings, listeners)
     names = {session.id: session.participant for session in listeners}
-    modelled = {session.id: settings.modelled_in(session.labels) for session in listeners}
+    labels = {session.id: session.labels for session in listeners}
+    firsts = first_visits(listeners)
+
+    @cache
+    def response(session_labels: Labels, label: str) -> Response:
+        return present_response(settings, session_labels, label)
+
     return Answers(
         listener=[names[answer.session] for answer in answers],
         condition=[design.index(answer.levels) for answer in answers],
-        response=[answer.label == modelled[answer.session] for answer in answers],
+        response=[response(labels[answer.session], answer.label or "") for answer in answers],
         item=[answer.item or None for answer in answers],
-        groups={session.participant: session.fields.get("group") for session in listeners},
+        groups={session.participant: session.fields.get("group") for session in firsts},
         covariates={
-            name: {session.participant: session.fields.get(name) for session in listeners}
-            for name in settings.covariates
+            name: {session.participant: session.fields.get(name) for session in firsts} for name in settings.covariates
         },
         scale=settings.scale,
     )
+
+
+def present_response(settings: ListeningSettings, session_labels: Labels, label: str) -> Response:
+    """What a stored answer means on the study's scale, though two labels were swapped since it was given."""
+    scale = settings.scale
+    if scale.has_categories:
+        return scale.response_of(label)
+    modelled = settings.modelled_in(session_labels)
+    if scale.is_two_choice:
+        return label == modelled
+    rating = scale.response_of(label)
+    return rating if modelled == session_labels[0] else scale.lowest + scale.highest - rating
+
+
+def first_visits(sessions: Iterable[Session]) -> list[Session]:
+    """Each participant's first of these sessions."""
+    firsts: dict[str, Session] = {}
+    for session in sessions:
+        firsts.setdefault(session.participant, session)
+    return list(firsts.values())
 
 
 def _known_covariates(source: Path, typed: Sequence[str], listeners: Sequence[Session]) -> tuple[str, ...]:
@@ -183,7 +222,7 @@ def _check_labels(settings: ListeningSettings, listeners: Sequence[Session]) -> 
     lost = used - set(settings.labels)
     if lost:
         raise UserError(
-            f"project.toml: some answers are “{min(lost)}”, but the labels are now {' and '.join(settings.labels)}. "
+            f"project.toml: some answers are “{min(lost)}”, but the labels are now {listed(settings.labels)}. "
             "Put the old label back, and rename it under Set up, so that they follow."
         )
 
@@ -201,7 +240,7 @@ def _with_factors_only(project: Project, answers: Sequence[Answer], factors: Seq
 
 
 def _analyse(
-    design: Design,
+    cues: Design,
     settings: ListeningSettings,
     listeners: Sequence[Session],
     answers: Sequence[Answer],
@@ -210,18 +249,22 @@ def _analyse(
     reference: np.ndarray | None = None,
 ) -> Analysis:
     """Every joint fit of stored or imported answers is made here."""
-    check_covariates(settings.covariates, design.factors)
+    check_covariates(settings.covariates, cues.factors)
+    occasions = find_occasions(cues, settings, listeners, answers)
+    design, origins = occasions.extend(cues, answers)
+    answers = occasions.place(listeners, answers)
     columns = as_columns(design, settings, listeners, answers)
     runner.report("Fitting the cue weights", 0, 1)
     fit = runner.call(fit_study, design, columns, lapses=settings.lapses)
     with_answers = {answer.session for answer in answers}
     return Analysis(
         design=design,
-        labels=settings.labels,
+        scale=settings.scale,
+        occasions=occasions,
         sessions=[session for session in listeners if session.id in with_answers],
         fit=fit,
         items=len({answer.item for answer in answers if answer.item}),
-        reference=reference,
+        reference=None if reference is None else reference[origins],
         reaction_times=_reaction_times(design, answers, columns),
         units=settings.units,
     )

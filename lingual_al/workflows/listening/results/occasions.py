@@ -1,0 +1,105 @@
+"""Blocks and visits, as factors of an analysis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from lingual_al.cues.design import Design, level_value, sort_levels
+from lingual_al.project.sessions import Answer, Session
+from lingual_al.project.settings.listening import ListeningSettings
+
+BLOCK, VISIT = "block", "visit"
+
+
+@dataclass(frozen=True)
+class Occasions:
+    """When a study's answers were given. A study of one block and one visit has neither factor."""
+
+    factors: dict[str, str]  # the design's factor for BLOCK and for VISIT, if it has one
+    heard: list[tuple[str, int]]  # each block and visit that has answers, in their order
+
+    def levels(self, block: str, visit: int) -> dict[str, str]:
+        levels = {BLOCK: block, VISIT: str(visit)}
+        return {factor: levels[kind] for kind, factor in self.factors.items()}
+
+    def place(self, sessions: Sequence[Session], answers: Sequence[Answer]) -> Sequence[Answer]:
+        """The answers, with their occasion among their levels."""
+        if not self.factors:
+            return answers
+        visits = {session.id: session.visit for session in sessions}
+        return [
+            replace(answer, levels=answer.levels | self.levels(answer.block, visits[answer.session]))
+            for answer in answers
+        ]
+
+    def extend(self, cues: Design, answers: Sequence[Answer]) -> tuple[Design, list[int]]:
+        """The design of the cues on each occasion, and for each of its conditions the one in `cues`."""
+        if not self.factors:
+            return cues, list(range(len(cues)))
+        played = _conditions_by_block(cues, answers)
+        conditions, origins, seen = [], [], []
+        for block, visit in self.heard:
+            levels = self.levels(block, visit)
+            if levels not in seen:
+                seen.append(levels)
+                conditions += [cues.conditions[index] | levels for index in played[block]]
+                origins += played[block]
+        order = dict(cues.levels)
+        for kind, factor in self.factors.items():
+            present = [levels[factor] for levels in seen]
+            order[factor] = tuple(sort_levels(present) if kind == VISIT else dict.fromkeys(present))
+        items = [cues.items_of(index) for index in origins] if cues.items else None
+        return Design(conditions, items, order, cues.ordered, list(self.factors.values())), origins
+
+
+def find_occasions(
+    cues: Design, settings: ListeningSettings, sessions: Sequence[Session], answers: Sequence[Answer]
+) -> Occasions:
+    """Blocks are a factor if several have answers, and visits if some block was answered on more than one."""
+    visits = {session.id: session.visit for session in sessions}
+    heard = list(dict.fromkeys((answer.block, visits[answer.session]) for answer in answers))
+    blocks = _block_order(settings, heard)
+    heard.sort(key=lambda occasion: (occasion[1], blocks.index(occasion[0])))
+    factors = {}
+    if len(blocks) > 1:
+        factors[BLOCK] = _free_name(BLOCK, cues, settings)
+    if len(heard) > len(blocks):
+        factors[VISIT] = _free_name(VISIT, cues, settings)
+    return Occasions(factors, heard)
+
+
+def cue_factors(design: Design) -> list[str]:
+    """The factors that describe the sounds."""
+    return [factor for factor in design.factors if factor not in design.occasions]
+
+
+def _block_order(settings: ListeningSettings, heard: Sequence[tuple[str, int]]) -> list[str]:
+    """The study's own order. Imported blocks follow by their numbers, or else as they first appear."""
+    answered = list(dict.fromkeys(block for block, _ in heard))
+    if all(level_value(block) is not None for block in answered):
+        answered = [str(block) for block in sort_levels(answered)]
+    listed = [block.name for block in settings.all_blocks if block.name in answered]
+    return list(dict.fromkeys(listed + answered))
+
+
+def _free_name(name: str, cues: Design, settings: ListeningSettings) -> str:
+    """A cue or a covariate of the researcher's keeps its name."""
+    while name in cues.factors or name in settings.covariates:
+        name = f"test_{name}"
+    return name
+
+
+def _conditions_by_block(cues: Design, answers: Sequence[Answer]) -> dict[str, list[int]]:
+    """A block lacks the conditions with a level that only other blocks played, such as another talker."""
+    heard: dict[str, set[tuple[str, object]]] = {}
+    for answer in answers:
+        heard.setdefault(answer.block, set()).update(answer.levels.items())
+    anywhere = set().union(*heard.values())
+    by_block = {}
+    for block, levels in heard.items():
+        elsewhere = anywhere - levels
+        by_block[block] = [
+            index for index, condition in enumerate(cues.conditions) if elsewhere.isdisjoint(condition.items())
+        ]
+    return by_block
