@@ -13,7 +13,7 @@ import msgspec
 from lingual_al import __version__
 from lingual_al.cues.scale import Labels
 from lingual_al.project.folder import Project
-from lingual_al.project.session_plans import SessionPlan, insert_plan
+from lingual_al.project.session_plans import SessionPlan, insert_plan, read_scale
 from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.project.tombstones import covers_participant, covers_session, read_tombstones
 
@@ -28,6 +28,7 @@ class Ending(StrEnum):
     TARGET = "target"
     STABLE = "stable"
     MAXIMUM = "maximum"
+    COMPLETE = "complete"  # every block is done, of several or of one that is no test
     STOPPED = "stopped"  # by the experimenter; only a virtual agent's ends so, since a person's can be resumed
     IMPORTED = "imported"
 
@@ -85,7 +86,7 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
     file: str = ""
     item: str = ""
     role: Role = "test"
-    expected: str = ""  # a catch trial's right label
+    expected: str = ""  # the right label, for a catch trial or for feedback
     rt_onset: float | None = None  # seconds since the sound first began
     rt_end: float | None = None  # seconds since it first ended; negative for an early answer
     replays: int = 0
@@ -93,6 +94,7 @@ class Answer(msgspec.Struct, frozen=True, gc=False):
     device: str = ""  # a resumed session may use another than it began with
     answered: str = ""
     block: str = MAIN_BLOCK
+    resumed: int = 0  # how often the session had been resumed by then
 
     @property
     def counts(self) -> bool:
@@ -178,7 +180,8 @@ def read_answers(project: Project, session_ids: Iterable[str]) -> dict[str, list
             values = list(row)
             values[_LEVELS_POSITION] = decode_levels(values[_LEVELS_POSITION])
             answers.append(Answer(*values))
-        by_session[session_id] = relabelled_answers(answers, renamed)
+        ratings = bool(renamed) and read_scale(project, session_id).is_ordered
+        by_session[session_id] = relabelled_answers(answers, renamed, ratings=ratings)
     return by_session
 
 
@@ -189,12 +192,13 @@ def relabelled_session(session: Session, renamed: Mapping[str, str]) -> Session:
     return msgspec.structs.replace(session, labels=labels, left_label=left_label)
 
 
-def relabelled_answers(answers: list[Answer], renamed: Mapping[str, str]) -> list[Answer]:
+def relabelled_answers(answers: list[Answer], renamed: Mapping[str, str], *, ratings: bool = False) -> list[Answer]:
+    """A rating is a number, and stays as it is even if an end of its scale was named like it."""
     if not renamed:
         return answers
     relabelled = []
     for answer in answers:
-        label = answer.label and renamed.get(answer.label, answer.label)
+        label = answer.label if ratings or not answer.label else renamed.get(answer.label, answer.label)
         expected = renamed.get(answer.expected, answer.expected)
         relabelled.append(msgspec.structs.replace(answer, label=label, expected=expected))
     return relabelled

@@ -215,7 +215,7 @@ def test_priors_that_included_them_go_and_their_sessions_resume_and_replay(proje
     afterwards = begin(project, "Afterwards")
     merge_copies(project, [booth.path], Runner())
     assert holding(project.path, tainted) == []
-    kept = [read_plan(project, each).prior is not None for each in (earlier, later, in_booth, afterwards)]
+    kept = [read_plan(project, each).priors != {} for each in (earlier, later, in_booth, afterwards)]
     assert kept == [True, False, False, True]
     for session_id in (later, in_booth):
         trials = resume(project, SilentPlayer(), session_id)
@@ -225,7 +225,7 @@ def test_priors_that_included_them_go_and_their_sessions_resume_and_replay(proje
 
     with Project.open(booth.path) as booth:
         merge_copies(booth, [project.path], Runner())
-        assert read_plan(booth, afterwards).prior is not None
+        assert read_plan(booth, afterwards).priors != {}
     assert holding(booth.path, tainted) == []
 
 
@@ -255,7 +255,7 @@ def test_tombstones_of_format_1_are_salted_in_the_project_and_its_backups(tmp_pa
 
 def test_format_1_loses_only_the_prior_that_its_erased_participant_went_into():
     with Project.open(FORMAT_1, write=False) as stored:
-        with_prior = [each.participant for each in sessions.read_sessions(stored) if read_plan(stored, each.id).prior]
+        with_prior = [each.participant for each in sessions.read_sessions(stored) if read_plan(stored, each.id).priors]
         assert (with_prior, sessions.is_erased(stored, "P004")) == (["P002", "P003"], True)
 
 

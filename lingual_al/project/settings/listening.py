@@ -12,6 +12,7 @@ from lingual_al.cues.scale import LABELS, AnswerKind, Labels, Scale
 from lingual_al.errors import UserError
 from lingual_al.parsing import name_key
 from lingual_al.project.settings.blocks import MAIN_BLOCK, MAX_BLOCKS, Block, TrialCount
+from lingual_al.project.settings.keys import TWO_KEYS, button_count, usual_keys
 
 MAX_BOOTHS = 50
 NAMED_KEYS = ("Left", "Right", "Up", "Down", "Space")
@@ -39,6 +40,13 @@ class Texts(Struct, frozen=True, forbid_unknown_fields=True):
     paused: str = "The session is paused. Please wait for the experimenter."
     proceed: str = "Continue"
     end: str = "That was the last one. Thank you for taking part."
+    resumed: str = "Welcome back. Your answers so far are kept, and you will go on where you stopped."
+    space_key: str = "Space bar"  # the name of the key
+    confirm: str = "Confirm"  # a slider's answer
+    next_block: str = "The next part starts now."  # before a block that has no instructions
+    listen: str = "Just listen."  # during exposure
+    right: str = "Correct."
+    wrong: str = "The right answer is marked."
 
 
 class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):
@@ -96,7 +104,7 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
     highest: int | None = None
     former_labels: dict[str, str] = {}  # the present name of each label that answers may be stored under
     buttons: dict[str, str] = {}  # what the participant reads for a label, if not the label itself
-    keys: tuple[str, ...] = ("F", "J")  # from left to right
+    keys: tuple[str, ...] = TWO_KEYS  # from left to right; they hold only if there is one for each button
     replay_key: str = "R"
     counterbalance_sides: bool = True
 
@@ -140,7 +148,7 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
             raise UserError("The response buttons must read differently.")
 
     def _check_keys(self) -> None:
-        keys = [key.title() for key in (*self.keys, self.replay_key)]
+        keys = [key.title() for key in (*self.response_keys, self.replay_key)]
         for key in keys:
             is_character = len(key) == 1 and not key.isspace()
             if not is_character and key not in NAMED_KEYS:
@@ -157,6 +165,12 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
         lowest = lowest if self.lowest is None else self.lowest
         highest = highest if self.highest is None else self.highest
         return Scale(self.labels, self.answer_kind, lowest, highest)
+
+    @property
+    def response_keys(self) -> tuple[str, ...]:
+        """A key for each button, from left to right. A slider has none, since the arrow keys move it."""
+        scale = self.scale
+        return self.keys if len(self.keys) == button_count(scale) else usual_keys(scale)
 
     def with_scale(self, scale: Scale) -> "ListeningSettings":
         lowest, highest = (scale.lowest, scale.highest) if scale.is_ordered else (None, None)

@@ -51,7 +51,7 @@ def run_through(trials, seed):
 
 def assert_learner_asks_the_stored_trials(project, session):
     learner = fresh_learner(session, read_plan(project, session.id))
-    for trial in told_trials(learner.design, session, sessions.answers_of(project, session.id)):
+    for trial in told_trials(learner, sessions.answers_of(project, session.id)):
         assert learner.stop_reason is None
         condition = learner.ask()
         assert (condition, learner.ask_item(condition)) == (trial.condition, trial.item)
@@ -77,7 +77,7 @@ def test_a_stored_session_replays_to_the_same_trials(set_up, player, method, bet
         stored = sessions.answers_of(reopened, session.id)
         plan = read_plan(reopened, session.id)
         assert (plan.version, plan.settings.method, plan.settings.between) == (PLAN_VERSION, method, between)
-        assert (plan.prior is not None) == (method == LearnerMethod.BAYES)
+        assert (plan.priors != {}) == (method == LearnerMethod.BAYES)
         assert {answer.role for answer in stored} == {"practice", "test", "filler", "catch"}
         assert any(answer.role == "test" and answer.label is None for answer in stored)
         reopened.query("DELETE FROM answers WHERE session = ?", [session.id])

@@ -154,14 +154,14 @@ def test_only_people_who_count_reach_later_listeners(set_up, begin, tmp_path):
     answer(start_agent(project, scenario, Runner()))
     answer(begin("pilot", pilot=True))
     first, second = begin("P1"), begin("P2")
-    assert first.plan.prior is None
+    assert first.plan.priors == {}
     answer(first), answer(second)
     counting.exclude(project, [second.session.id], "")
     write_stimuli(project.path, [stimulus for stimulus in read_stimuli(project.path) if stimulus.item == "lime"])
-    assert begin("P3").plan.prior["listeners"] == 1
-    assert start_agent(project, scenario, Runner()).plan.prior["listeners"] == 1
+    assert begin("P3").plan.priors["main"]["listeners"] == 1
+    assert start_agent(project, scenario, Runner()).plan.priors["main"]["listeners"] == 1
     set_up(use_earlier_listeners=False)
-    assert begin("P4").plan.prior is None
+    assert begin("P4").plan.priors == {}
 
 
 def test_without_a_device_no_session_is_made(set_up, begin, fake_sound):

@@ -207,7 +207,7 @@ class Follower:
     def _catch_up(self) -> None:
         self._session = sessions.read_session(self._project, self._session.id) or self._session
         answers = sessions.answers_of(self._project, self._session.id)
-        trials = told_trials(self._learner.design, self._session, answers)
+        trials = told_trials(self._learner, answers)
         replay(self._learner, trials[self._learner.trials :], curves=self._curves)
 
     def _reference(self) -> np.ndarray | None:

@@ -1,12 +1,15 @@
-"""A stored session's learner, rebuilt from what the session started with."""
+"""A stored session's learners, one for each test block, rebuilt from what the session started with."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.learner import Learner
+from lingual_al.cues.methods import LearnerMethod, balanced_trials
+from lingual_al.cues.scale import Response
 from lingual_al.project.session_plans import SessionPlan
 from lingual_al.project.sessions import Answer, Session
+from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.project.settings.listening import ListeningSettings
 
 
@@ -14,7 +17,7 @@ class ToldTrial(NamedTuple):
     """A test trial as the learner is told it."""
 
     condition: int
-    response: bool | None  # True for the session's first label, and None for a time-out
+    response: Response | None  # on the session's own scale; None for a time-out
     item: str | None
 
 
@@ -34,31 +37,52 @@ def latin_row(design: Design, settings: ListeningSettings, number: int) -> int:
     return number // len(cells)
 
 
-def fresh_learner(session: Session, plan: SessionPlan) -> Learner:
-    """The learner as it was before the session's first answer. Running, resuming and replaying all start here."""
-    design = Design.from_dict(plan.design)
-    settings = plan.settings
+def block_design(plan: SessionPlan, block: str) -> Design:
+    """The study's design, with only the items that this block plays."""
+    planned = plan.planned(block)
+    if planned is None or not plan.design["items"]:
+        return Design.from_dict(plan.design)
+    stored = plan.design.copy()
+    stored["items"] = [planned.items.get(condition, []) for condition in range(len(stored["conditions"]))]
+    return Design.from_dict(stored)
+
+
+def fresh_learner(session: Session, plan: SessionPlan, block: str = MAIN_BLOCK) -> Learner:
+    """The learner as it was before a test block's first answer. Running, resuming and replaying all start here.
+
+    A block that the plan does not know, such as an imported one, has the study's own settings and design.
+    """
+    design = block_design(plan, block)
+    settings = plan.settings_of(block)
+    planned = plan.planned(block)
+    conditions = list(planned.items) if planned else heard_conditions(design, settings, session)
+    max_trials = settings.max_trials
+    if settings.method == LearnerMethod.BALANCED and plan.has_whole_passes:
+        max_trials = balanced_trials(len(conditions), max_trials, settings.repetitions) or max_trials
     return Learner(
         design,
         settings.method,
-        session.seed,
+        plan.seed_of(block, session.seed),
         scale=settings.scale,
         group=session.fields.get("group") or None,
-        prior=plan.prior,
-        conditions=heard_conditions(design, settings, session),
+        prior=plan.priors.get(block),
+        conditions=conditions,
         participant=latin_row(design, settings, session.number),
         target_rmse=settings.learners_target,
-        min_trials=min(settings.min_trials, settings.max_trials),
-        max_trials=settings.max_trials,
+        min_trials=min(settings.min_trials, max_trials),
+        max_trials=max_trials,
         aim=plan.aim,
     )
 
 
-def told_trials(design: Design, session: Session, answers: Iterable[Answer]) -> list[ToldTrial]:
-    """What the learner is told of these answers: the test trials, time-outs included."""
-    responses = {session.labels[0]: True, session.labels[1]: False, None: None}
+def told_trials(learner: Learner, answers: Iterable[Answer], block: str = MAIN_BLOCK) -> list[ToldTrial]:
+    """What a block's learner is told of a session's answers: that block's test trials, time-outs included."""
     return [
-        ToldTrial(design.index(answer.levels), responses[answer.label], answer.item or None)
+        ToldTrial(
+            learner.design.index(answer.levels),
+            None if answer.label is None else learner.scale.response_of(answer.label),
+            answer.item or None,
+        )
         for answer in answers
-        if answer.role == "test"
+        if answer.role == "test" and answer.block == block
     ]

@@ -19,6 +19,7 @@ from lingual_al.project.folder import Project
 from lingual_al.project.own_tables import reading_own
 from lingual_al.project.session_plans import SessionPlan, as_stored, read_plan
 from lingual_al.project.sessions import Answer, Session
+from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.project.stimuli import TABLE, Stimulus, read_stimuli
 from lingual_al.workflows.listening.participants import counting
 from lingual_al.workflows.listening.planning.scenario import read_scenario
@@ -124,7 +125,7 @@ def _begin(
 ) -> SessionTrials:
     session = replace(session, seed=secrets.randbits(31))
     prior = _prior_from(project, study, earlier, session.fields.get("group") or None, runner)
-    plan = as_stored(SessionPlan(study.design.to_dict(), study.settings, prior, truth))
+    plan = as_stored(SessionPlan(study.design.to_dict(), study.settings, {MAIN_BLOCK: prior} if prior else {}, truth))
     trials = SessionTrials(project, study, session, plan)
     runner.report("", 0, 0)  # the last chance to cancel without using up the id
     sessions.add_session(project, session, plan)

@@ -96,7 +96,7 @@ class SessionTrials:
         self.ended = ending
 
     def _tell_learner(self, answers: Sequence[Answer]) -> None:
-        for trial in told_trials(self.study.design, self.session, answers):
+        for trial in told_trials(self._learner, answers):
             self._learner.tell(trial.condition, trial.response, item=trial.item)
 
     def _count_progress(self) -> SessionProgress:

@@ -17,6 +17,7 @@ ENDING_CAPTIONS = {
     Ending.TARGET: "reached the target RMSE",
     Ending.STABLE: "met the paper's 5% rule",
     Ending.MAXIMUM: "reached the maximum of trials",
+    Ending.COMPLETE: "completed every block",
     Ending.STOPPED: "stopped by the experimenter",
     Ending.IMPORTED: "imported",
 }
