@@ -150,12 +150,13 @@ def scopes(analysis: Analysis) -> list[ScopedSummary]:
 
 def reference_for(project: Project, design: Design) -> np.ndarray | None:
     """The reference scenario's probabilities, if the project has one that covers the design."""
-    name = project.settings.listening.reference_scenario
+    settings = project.settings.listening
+    name = settings.reference_scenario
     if not name:
         return None
     try:
         with reading_own(project.path, project.path / name):
-            return read_scenario(project.path / name).probability_for(design)
+            return read_scenario(project.path / name, settings.scale, settings.renamed_labels).probability_for(design)
     except AmbiguousEncoding:
         raise
     except UserError:  # only a comparison is lost, and the panel says so; results must stay within reach

@@ -85,7 +85,8 @@ def set_participant_fields(project: Project, names: Sequence[str]) -> None:
 
 def set_reference(project: Project, scenario: Path) -> None:
     """Copy a table of expected probabilities into the project, to compare the estimates with."""
-    read_scenario(scenario).probability_for(load_study(project).design)  # refuses one that does not fit
+    study = load_study(project)
+    read_scenario(scenario, study.settings.scale).probability_for(study.design)  # refuses one that does not fit
     kept = scenario.resolve()
     if not kept.is_relative_to(project.path):
         kept = _copy_reference(project, scenario)
