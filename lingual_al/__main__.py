@@ -1,5 +1,6 @@
 """The `lingual-al` command and `python -m lingual_al`."""
 
+import sys
 from pathlib import Path
 
 
@@ -10,6 +11,10 @@ def open_window(project: Path | None) -> int:
 
 
 def main() -> None:
+    if sys.stderr is None:  # pythonw on Windows, where an error would go unseen
+        from lingual_al import desktop
+
+        sys.exit(desktop.main())
     # Imported here because every worker process imports this module again.
     from lingual_al.cli import run
 

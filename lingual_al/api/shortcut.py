@@ -11,7 +11,7 @@ def add_shortcut() -> Path:
     from pyshortcuts import make_shortcut
 
     made = make_shortcut(
-        "-m lingual_al",
+        "-m lingual_al.desktop",
         name="Lingual AL",
         description="Cue weighting and anticipation nuclei",
         icon=str(bundled("resources") / _icon_name()),
