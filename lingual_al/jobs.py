@@ -3,14 +3,16 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from lingual_al.errors import UserError
@@ -143,7 +145,7 @@ class Runner:
             result = function(waiting.popleft())
             durations.append(time.perf_counter() - started)
             yield result
-        work = partial(_with_encoding, chosen_encoding(), function)
+        work = partial(_as_in_parent, Path.cwd(), chosen_encoding(), function)
         yield from _in_workers(work, waiting, self._own_pool or _shared_pool, self._result)
 
     def _result(self, future: Future[R]) -> R:
@@ -204,9 +206,9 @@ def _run(call: Callable[[], R]) -> R:
     return call()
 
 
-def _with_encoding(encoding: str | None, function: Callable[[T], R], item: T) -> R:
-    """A worker process does not inherit the encoding that was chosen for the work."""
-    with using_encoding(encoding):
+def _as_in_parent(folder: Path, encoding: str | None, function: Callable[[T], R], item: T) -> R:
+    """A worker follows neither the folder from which relative paths count, nor the encoding chosen for the work."""
+    with chdir(folder), using_encoding(encoding):
         return function(item)
 
 
@@ -217,6 +219,7 @@ def _start_worker(threads: int) -> None:
     os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
     os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
     threadpool_limits(1)
+    os.chdir(sys.prefix)  # on Windows, nobody can move or delete the folder that a process rests in
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(5)  # the window and the sound come first

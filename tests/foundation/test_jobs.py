@@ -4,6 +4,8 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import chdir
+from pathlib import Path
 
 import pytest
 from chunks import die, die_once, process_id
@@ -54,3 +56,11 @@ def test_own_workers_end_with_their_block_and_a_cancel_does_not_wait_for_a_chunk
         threading.Timer(0.1, runner.cancel).start()
         runner.call(time.sleep, 3600)
     assert worker not in [os.getpid(), *(child.pid for child in multiprocessing.active_children())]
+
+
+def test_workers_follow_the_working_folder_and_do_not_hold_on_to_it(tmp_path):
+    for name in ("first", "second"):
+        (folder := tmp_path / name).mkdir()
+        with chdir(folder):
+            assert Runner("always").call(Path.cwd) == folder
+        folder.rmdir()
