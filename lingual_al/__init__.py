@@ -3,7 +3,11 @@
 This is the whole Python API. docs/python.md describes it.
 """
 
+import os
+import sys
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -35,6 +39,11 @@ if TYPE_CHECKING:
     from lingual_al.errors import UserError as UserError
 
 __version__ = "0.3.0"
+
+# Parselmouth and the speech model's libraries need Microsoft's C++ library (MSVCP140.dll), which a new Windows lacks.
+# Qt brings it, in the folder of shiboken6. This stands here because every process, workers too, runs this file first.
+if sys.platform == "win32" and (_shiboken := find_spec("shiboken6")) and _shiboken.origin:
+    os.add_dll_directory(str(Path(_shiboken.origin).parent))
 
 _MODULE_OF = {
     "Design": "cues.design",

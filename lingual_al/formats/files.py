@@ -1,8 +1,10 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
 import os
+import shutil
+import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,8 +18,7 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.part{path.suffix}")
     try:
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush_to_disk([scratch])
         scratch.replace(path)
     except OSError as error:
         # The user knows the file by its real name.
@@ -28,3 +29,30 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield a hidden folder in `parent`, to prepare things in and move them out of. It is deleted afterwards.
+
+    What is moved out of a TemporaryDirectory stays private to one account on Windows.
+    """
+    folder = parent / f".{uuid.uuid4().hex[:12]}.part"
+    make_folder(folder)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def flush_to_disk(files: Sequence[Path]) -> None:
+    """Make the contents of these files, which are on one disk, survive a power cut."""
+    for number, path in enumerate(files, 1):
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+            # On macOS, fsync reaches only the drive's own cache. Emptying that is slow, and serves all the files.
+            if sys.platform == "darwin" and number == len(files):
+                import fcntl
+
+                with suppress(OSError):  # network drives do not offer it
+                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)

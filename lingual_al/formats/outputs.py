@@ -13,6 +13,7 @@ from typing import Self
 from filelock import FileLock
 
 from lingual_al.errors import UserError
+from lingual_al.formats.files import flush_to_disk
 from lingual_al.formats.folders import make_folder
 from lingual_al.formats.written import Writing, add_writing, forget, read_writings
 from lingual_al.locations import user_folder
@@ -68,7 +69,8 @@ class OutputFolder:
         """
         if not names:
             return []
-        digests = {name: _flushed_digest(draft_of(self.path / name)) for name in names}
+        flush_to_disk([draft_of(self.path / name) for name in names])
+        digests = {name: _digest(draft_of(self.path / name)) for name in names}
         files = [self.path / name for name in names]
         in_the_way = [file for file in files if not self._may_become(file, digests[file.name], confirmed)]
         if in_the_way:
@@ -172,12 +174,6 @@ def _key(name: str) -> str:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _flushed_digest(draft: Path) -> str:
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
-    return _digest(draft)
 
 
 def _lock() -> FileLock:

@@ -124,6 +124,7 @@ class Database:
 def _connect(file: Path | str) -> sqlite3.Connection:
     db = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
     db.row_factory = sqlite3.Row
+    db.execute("PRAGMA fullfsync=ON")  # or on macOS a commit gets no further than the drive's cache
     return db
 
 

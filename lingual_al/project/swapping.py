@@ -4,7 +4,6 @@ New files wait in a hidden folder. Once its journal is written, they are moved i
 project next finishes the moves. Only a move that fails, or a file that was edited meanwhile, undoes them.
 """
 
-import os
 import shutil
 import time
 import uuid
@@ -19,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from lingual_al.audio.reading import content_hash
 from lingual_al.errors import UserError
-from lingual_al.formats.files import replacing
+from lingual_al.formats.files import flush_to_disk, replacing
 from lingual_al.formats.folders import make_folder
 from lingual_al.formats.written import Writing, add_writing, forget, read_writings
 
@@ -75,6 +74,7 @@ class Swap:
 
     def commit(self) -> None:
         moves = [self._move(number, file) for number, file in enumerate(self._before)]
+        flush_to_disk([self.folder / f"new{move.number}" for move in moves if move.after])
         # Sounds arrive before the tables that list them, and leave after.
         moves.sort(key=lambda move: (move.after is None, "/" not in move.file))
         if edited := _edited(self.folder, moves):
@@ -90,11 +90,7 @@ class Swap:
             forget(self._project, gone)
 
     def _move(self, number: int, file: str) -> _Move:
-        new = self.folder / f"new{number}"
-        if new.exists():
-            with new.open("rb+") as content:
-                os.fsync(content.fileno())
-        return _Move(number, file, self._before[file], _hash(new))
+        return _Move(number, file, self._before[file], _hash(self.folder / f"new{number}"))
 
 
 @contextmanager

@@ -8,9 +8,10 @@ from datetime import datetime
 from pathlib import Path
 
 from lingual_al.errors import UserError
+from lingual_al.formats.portable import portable_path
 from lingual_al.jobs import Runner
 from lingual_al.locations import bundled
-from lingual_al.project import backups, conflicted, other_files, sessions, stimuli
+from lingual_al.project import backups, conflicted, other_files, recordings, sessions, stimuli
 from lingual_al.project.backups import back_up
 from lingual_al.project.database import DamagedDatabase
 from lingual_al.project.folder import Project, project_folder
@@ -86,7 +87,13 @@ def open_project(path: Path, runner: Runner, *, anyway: bool = False) -> Project
         from lingual_al.workflows.exchange.rater_pack import unpack
 
         path = unpack(path, runner)
-    return Project(path, anyway=anyway)
+    project = Project(path, anyway=anyway)
+    if any(recording.file != portable_path(recording.file) for recording in recordings.read(project)):
+        from lingual_al.workflows.annotation.recordings.library import relink_renamed
+
+        with suppress(OSError, UserError):  # a recording that stays missing is reported where it is used
+            relink_renamed(project)
+    return project
 
 
 def look_at_folder(project: Project) -> FolderNews:

@@ -45,6 +45,8 @@ def write_elan(path: Path, tiers: Sequence[Tier], media: Path, relative_media: s
     root = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     url = unquote(media.resolve().as_uri())  # ELAN does not decode escapes
+    if not relative_media.startswith(("./", "../")) and not Path(relative_media).is_absolute():
+        relative_media = f"./{relative_media}"  # ELAN follows it only then
     SubElement(
         header, "MEDIA_DESCRIPTOR", MEDIA_URL=url, MIME_TYPE=_mime_type(media), RELATIVE_MEDIA_URL=relative_media
     )

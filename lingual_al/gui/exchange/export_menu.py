@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
 
+from lingual_al.formats.portable import portable_name
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import button, choose_folder, choose_new_file, column, label, row, tell
 from lingual_al.words import counted
@@ -50,7 +51,7 @@ def export(context: Context, parent: QWidget) -> None:
 def report(context: Context, parent: QWidget) -> None:
     """Ask where to save the report, and write it."""
     folder = context.project.path
-    suggested = folder.parent / f"{folder.name} report.html"
+    suggested = folder.parent / portable_name(f"{folder.name} report.html")
     if chosen := choose_new_file(parent, "Save the report", suggested, "Web page (*.html)"):
         work = partial(exporting.write_report, context.project, chosen.path, confirmed=chosen.confirmed)
         done = f"Wrote {chosen.path}. Open it in any browser."

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
+from lingual_al.formats.portable import portable_name
 from lingual_al.formats.tiers import unused_name
 from lingual_al.parsing import as_known
 from lingual_al.project import marks, rater_names, recordings
@@ -239,5 +240,5 @@ def _arriving(recording: Recording, taken: list[str]) -> Recording:
     """Names become file names, so one from elsewhere must neither collide nor lead out of the folder."""
     as_path = PurePosixPath(recording.name.replace("\\", "/").replace(":", "_"))
     name = unused_name(as_path.name or "recording", taken)
-    file = f"recordings/{name}{PurePosixPath(recording.file).suffix}"
+    file = "recordings/" + portable_name(name + PurePosixPath(recording.file).suffix)
     return replace(recording, name=name, file=file, stamp="")

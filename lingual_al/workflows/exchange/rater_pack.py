@@ -1,8 +1,6 @@
 """Raters on their own laptops: a pack of recordings goes out, and one small file of marks comes back."""
 
 import gzip
-import re
-import shutil
 import tempfile
 import uuid
 import zipfile
@@ -15,7 +13,9 @@ import msgspec
 from msgspec.structs import replace
 
 from lingual_al.errors import UserError
+from lingual_al.formats.files import scratch_folder
 from lingual_al.formats.outputs import output_file
+from lingual_al.formats.portable import portable_name
 from lingual_al.jobs import Runner
 from lingual_al.project import recordings
 from lingual_al.project.database import FORMAT
@@ -170,8 +170,8 @@ def _title(project: Project) -> str:
 
 
 def _beside(project: Project, name: str) -> Path:
-    """A path beside the project's folder, without the characters that Windows forbids in a name."""
-    return project.path.with_name(re.sub(r'[<>:"/\\|?*]', "_", name))
+    """A path beside the project's folder."""
+    return project.path.with_name(portable_name(name))
 
 
 def _holds_letter(folder: Path, letter: bytes) -> bool:
@@ -181,10 +181,7 @@ def _holds_letter(folder: Path, letter: bytes) -> bool:
 
 def _extract(archive: zipfile.ZipFile, folder: Path, runner: Runner) -> None:
     """The folder gets its name last, so that half a pack is never taken for a whole one."""
-    scratch = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
-    try:
+    with scratch_folder(folder.parent) as scratch:
         for member in runner.track(archive.infolist(), "Unpacking"):
             archive.extract(member, scratch)
         scratch.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QListWidget, QListW
 from lingual_al.errors import UserError
 from lingual_al.figures.render.stacked import render_stacked, save_stacked
 from lingual_al.figures.stacked import StackedChart
+from lingual_al.formats.portable import portable_stem
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import button, choose_new_file, column, holder, label, row
 from lingual_al.jobs import Runner
@@ -29,7 +30,7 @@ _DRAWING = "excerpt preview"
 
 def _suggested_name(recording_name: str, start: float, end: float) -> str:
     """The times are in milliseconds, since a point in a name would pass for the start of its ending."""
-    return f"{recording_name} {start * 1000:.0f}-{end * 1000:.0f} ms"
+    return portable_stem(f"{recording_name} {start * 1000:.0f}-{end * 1000:.0f} ms")
 
 
 def ask_to_save_clip(context: Context, parent: QWidget, editor: Editor) -> None:

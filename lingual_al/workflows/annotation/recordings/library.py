@@ -17,6 +17,7 @@ from lingual_al.audio.reading import Source
 from lingual_al.audio.source import ChannelChoice
 from lingual_al.errors import UserError
 from lingual_al.formats.files import replacing
+from lingual_al.formats.portable import portable_name, portable_path
 from lingual_al.formats.tiers import unused_name
 from lingual_al.jobs import Runner
 from lingual_al.project import marks, recordings
@@ -146,14 +147,25 @@ def relink(project: Project, recording: Recording, path: Path) -> Recording:
     return linked
 
 
+def relink_renamed(project: Project) -> None:
+    """Find the recordings whose files got other names on their way to Windows, which forbade the stored ones."""
+    listed = recordings.read(project)
+    for recording in listed:
+        if recording.file != portable_path(recording.file) and not intact(project, recording):
+            unlisted = set(project.path.glob(f"{FOLDER}/*")) - {project.path / other.file for other in listed}
+            for file in unlisted:
+                if file.is_file() and hash_of(file) == recording.id:
+                    relink(project, recording, file)
+
+
 def with_file(project: Project, recording: Recording, path: Path) -> Recording:
     """The recording with `path` as its file, copied into the project unless it is there already. Nothing is stored."""
     folder = project.path / FOLDER
     target = path.resolve()
     if not target.is_relative_to(folder):
-        target = folder / f"{recording.name}{path.suffix.lower()}"
+        target = folder / portable_name(recording.name + path.suffix.lower())
         if target.exists() and hash_of(target) != recording.id:
-            target = target.with_stem(unused_name(recording.name, (file.stem for file in folder.iterdir())))
+            target = target.with_stem(unused_name(target.stem, (file.stem for file in folder.iterdir())))
         if not target.exists():
             with replacing(target) as scratch:
                 shutil.copyfile(path, scratch)

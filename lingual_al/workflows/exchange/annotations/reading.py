@@ -6,6 +6,7 @@ from lingual_al.audio.reading import SUFFIXES
 from lingual_al.errors import UserError
 from lingual_al.formats.audacity import is_label_file, read_labels
 from lingual_al.formats.elan import Document, read_elan
+from lingual_al.formats.portable import portable_stem
 from lingual_al.formats.subtitles import SUBTITLE_SUFFIXES, read_subtitles
 from lingual_al.formats.textgrid import read_textgrid
 from lingual_al.jobs import Runner
@@ -42,8 +43,10 @@ def read_annotation_file(path: Path) -> Document | UserError:
 
 
 def recordings_by_name(project: Project) -> dict[str, Recording]:
-    """The project's recordings, by the `name_key` of their names."""
-    return {name_key(recording.name): recording for recording in recordings.read(project)}
+    """The project's recordings, by the `name_key` of their names, and of those that their files are given."""
+    listed = recordings.read(project)
+    by_file_name = {name_key(portable_stem(recording.name)): recording for recording in listed}
+    return by_file_name | {name_key(recording.name): recording for recording in listed}
 
 
 def recording_for(

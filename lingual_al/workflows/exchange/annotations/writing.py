@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from lingual_al.formats.elan import write_elan
 from lingual_al.formats.outputs import OutputFolder
+from lingual_al.formats.portable import portable_name
 from lingual_al.formats.sheets import OutputTable
 from lingual_al.formats.tables import rounded
 from lingual_al.formats.textgrid import write_textgrid
@@ -111,7 +112,7 @@ def export_tiers(project: Project, out: Path, runner: Runner, *, elan: bool = Fa
     with OutputFolder(out, "tiers") as folder:
         for recording in runner.track(recordings.read(project), "Exporting tiers"):
             tiers = _tiers(project, recording)
-            name = f"{recording.name}{suffix}"
+            name = portable_name(recording.name + suffix)
             if elan:
                 sound = project.path / recording.file
                 write_elan(folder.draft(name), tiers, sound, relative_path(sound, out))

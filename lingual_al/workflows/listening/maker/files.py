@@ -17,6 +17,7 @@ from lingual_al.audio.resynthesis.check import Check, check_version, measure_tra
 from lingual_al.audio.resynthesis.cues import Cues, Landmarks, make_version
 from lingual_al.audio.resynthesis.voice import AnalysedVoice, Array, Track, at_level
 from lingual_al.errors import UserError
+from lingual_al.formats.portable import portable_name
 from lingual_al.jobs import Runner
 from lingual_al.project.settings.recipe import Recipe
 from lingual_al.prosody.contours import WIDE_RANGE, PitchRange, measure, pitch_range_of
@@ -179,4 +180,4 @@ def file_name(item: str, recipe: Recipe, levels: dict[str, str]) -> str:
             plain_factor = re.sub(r"[\W_]", "", factor)
             step = level_names.index(levels[cue]) + 1
             parts.append(f"{plain_factor}{step}")
-    return "_".join(parts) + ".flac"
+    return portable_name("_".join(parts) + ".flac")

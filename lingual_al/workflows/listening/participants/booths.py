@@ -2,11 +2,12 @@
 
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from lingual_al.errors import UserError
+from lingual_al.formats.files import scratch_folder
+from lingual_al.formats.portable import portable_name
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
 from lingual_al.project.layout import BACKUPS, DATABASE_FILE, is_database_copy
@@ -20,7 +21,7 @@ def make_booths(project: Project, folder: Path, count: int, runner: Runner) -> l
         raise UserError(f"Choose between 1 and {MAX_BOOTHS} booths.")
     if folder.resolve().is_relative_to(project.path):
         raise UserError(f"{folder}: this is inside the project. Choose another folder for the copies.")
-    copies = [folder / f"{project.path.name} booth {number}" for number in range(1, count + 1)]
+    copies = [folder / portable_name(f"{project.path.name} booth {number}") for number in range(1, count + 1)]
     for copy in copies:
         if copy.exists():
             raise UserError(f"{copy}: this exists already, and may hold answers. Choose another folder.")
@@ -28,14 +29,13 @@ def make_booths(project: Project, folder: Path, count: int, runner: Runner) -> l
     check_ready(project, load_study(project))
 
     files = _files_to_copy(project)
-    folder.mkdir(parents=True, exist_ok=True)
     # The copies get their names only once all are whole, so that a failure leaves none that is half made.
-    with TemporaryDirectory(prefix=".booths", dir=folder) as scratch:
+    with scratch_folder(folder) as scratch:
         for number, copy in enumerate(copies, 1):
             booth = Booth(number, of=count, prefix=f"B{number}-")
-            _make_copy(project, files, Path(scratch, copy.name), booth, runner)
+            _make_copy(project, files, scratch / copy.name, booth, runner)
         for copy in copies:
-            Path(scratch, copy.name).rename(copy)
+            (scratch / copy.name).rename(copy)
     return copies
 
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from lingual_al.audio.reading import content_hash
 from lingual_al.errors import UserError
+from lingual_al.formats.portable import portable_path
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
 from lingual_al.project.stimuli import FOLDER, Stimulus, read_stimuli
@@ -57,7 +58,7 @@ class _HomeFinder:
     ) -> None:
         self._folder = project.path
         self._swap = swap
-        self._rows = {stimulus.file.casefold(): stimulus for stimulus in kept}
+        self._rows = {portable_path(stimulus.file).casefold(): stimulus for stimulus in kept}
         self._taken = {home.casefold() for home in taken}
         self._answered_files = answered_files
         self._played_files = heard.played_files(project)  # also to pilots
@@ -122,7 +123,7 @@ def _wanted_home(path: Path, root: Path | None) -> PurePosixPath:
     name = path.name
     if root and path.is_relative_to(root):
         name = path.relative_to(root).as_posix()
-    return PurePosixPath(FOLDER, unicodedata.normalize("NFC", name))
+    return PurePosixPath(FOLDER, portable_path(unicodedata.normalize("NFC", name)))
 
 
 def _numbered(wanted: PurePosixPath) -> Iterator[str]:
