@@ -4,6 +4,7 @@ To hear the window by hand, run `python tests/sound_server.py` and export the va
 """
 
 import contextlib
+import itertools
 import os
 import shutil
 import signal
@@ -13,14 +14,16 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from lingual_al.audio import outputs
+from lingual_al.audio import muting, outputs
 from lingual_al.errors import UserError
 
 RATE = 44100
+_DRIVER_CLOCK = 1000.0  # how far the stand-in driver's clock is ahead of the app's
 
 
 class NullSink:
@@ -89,7 +92,8 @@ class FakeSound:
     def __init__(self):
         self.devices = [outputs.Device("Headphones", "Stand-in", RATE, 2)]  # change it to plug and unplug
         self.speed = 20
-        self._blocks = []
+        self.muted = False
+        self.blocks, self.playing_lock, self._mixer = [], threading.RLock(), None
         self._time, self._real_time, self._lock = 0.0, time.perf_counter(), threading.Lock()
 
     def now(self):
@@ -104,8 +108,10 @@ class FakeSound:
             self._time += seconds
 
     def heard(self):
-        """Every block that was not silent, shaped (frames, 2)."""
-        return np.frombuffer(b"".join(self._blocks), np.float32).reshape(-1, 2)
+        """Every sound that was played, without the silence between them, shaped (frames, 2)."""
+        if self._mixer:
+            self._mixer.catch_up()
+        return np.frombuffer(b"".join(self.blocks), np.float32).reshape(-1, 2)
 
     def find_devices(self):
         if not self.devices:
@@ -115,35 +121,99 @@ class FakeSound:
     def install(self, set_attribute=setattr):
         set_attribute(outputs, "now", self.now)
         set_attribute(outputs, "find_devices", self.find_devices)
-        set_attribute(outputs, "Output", lambda device, fill: _FakeOutput(self, device, fill))
+        set_attribute(outputs, "open_mixer", self._open_mixer)
+        set_attribute(outputs, "new_ring", _FakeRing)
+        set_attribute(outputs, "stream_time", lambda mixer: _DRIVER_CLOCK + self.now())
+        set_attribute(muting, "watch", lambda device: (self.muted for _ in itertools.count()))
         return self
 
+    def _open_mixer(self, device, buffer_seconds):
+        self._mixer = _FakeMixer(self, device)
+        return self._mixer
 
-class _FakeOutput:
-    latency = 0.05
 
-    def __init__(self, sound, device, fill):
-        self._sound, self._device, self._closed = sound, device, threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(fill, sound.now()), daemon=True)
-        self._thread.start()
+class _FakeRing:
+    """Stands in for rtmixer.RingBuffer."""
+
+    def __init__(self, frames, channels):
+        self._frames, self._frame_bytes, self._data = frames, 4 * channels, bytearray()
 
     @property
-    def lost(self):
-        return self._device not in self._sound.devices
+    def read_available(self):
+        return len(self._data) // self._frame_bytes
+
+    def write(self, block):
+        block = block[: self._frames - self.read_available]
+        self._data.extend(block.tobytes())
+        return len(block)
+
+    def read(self, frames):
+        taken = self._data[: frames * self._frame_bytes]
+        del self._data[: len(taken)]
+        return bytes(taken)
+
+
+class _FakeAction:
+    def __init__(self, ring=None):
+        self.ring, self.actual_time, self.done_frames = ring, -1.0, 0
+        self.stats = SimpleNamespace(blocks=0, output_underflows=0)
+
+
+class _FakeMixer:
+    """Stands in for rtmixer.Mixer. It takes each order at once, and plays as far as the clock has come when asked."""
+
+    latency = 0.05
+
+    def __init__(self, sound, device):
+        self._sound, self._device, self._closed = sound, device, False
+        self._start, self._frames, self._playing = sound.now(), 0, set()
+
+    @property
+    def active(self):
+        return not self._closed and self._device in self._sound.devices
+
+    @property
+    def actions(self):
+        self.catch_up()
+        return set(self._playing)
 
     def close(self):
-        self._closed.set()
-        self._thread.join()
+        self.catch_up()
+        self._closed = True
 
-    def _run(self, fill, start):
-        frames, silence = 0, bytes(outputs.BLOCK_FRAMES * 8)
-        while not self._closed.wait(0.002) and not self.lost:
-            while start + frames / self._device.rate <= self._sound.now() and not self._closed.is_set():
-                block = bytearray(silence)
-                fill(block, start + frames / self._device.rate + self.latency, False)
-                frames += outputs.BLOCK_FRAMES
-                if block != silence:
-                    self._sound._blocks.append(block)
+    def fetch_and_reset_stats(self):
+        return _FakeAction()  # with no count of blocks, each sound goes by its own time
+
+    def play_buffer(self, silence, channels):
+        return self._begun(_FakeAction())
+
+    def play_ringbuffer(self, ring):
+        with self._sound.playing_lock:
+            action = self._begun(_FakeAction(ring))
+            self._playing.add(action)
+            return action
+
+    def cancel(self, action):
+        with self._sound.playing_lock:
+            self._playing.discard(action)
+
+    def _begun(self, action):
+        self.catch_up()
+        action.actual_time = _DRIVER_CLOCK + self._start + self._frames / self._device.rate + self.latency
+        return action
+
+    def catch_up(self):
+        with self._sound.playing_lock:
+            due = int((self._sound.now() - self._start) * self._device.rate) - self._frames
+            if not self.active or due <= 0:
+                return
+            self._frames += due
+            for action in list(self._playing):
+                taken = action.ring.read(due)
+                action.done_frames += len(taken) // 8
+                self._sound.blocks.append(taken)
+                if len(taken) < due * 8:
+                    self._playing.discard(action)
 
 
 @pytest.fixture

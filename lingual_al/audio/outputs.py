@@ -1,27 +1,19 @@
-"""Sound devices and an open stream to one of them: all that touches PortAudio."""
+"""Sound devices, and opening a stream to one of them: all that touches PortAudio."""
 
-import math
 import os
 import sys
-import threading
 import time
-from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from lingual_al.audio import pulse
 from lingual_al.errors import UserError
 
-# The callback is Python and waits while the window draws; the buffer outlasts the longest stall that is allowed.
-BUFFER_SECONDS = 0.15
-BLOCK_FRAMES = 1024
-SILENT_DRIVER_SECONDS = 3.0
+BLOCK_FRAMES = 256
+SAMPLE_BYTES = 4  # float32
+_MOST_WAITING_ORDERS = 1024  # for the mixer: more than can gather before a silent driver counts as lost
 
 now = time.perf_counter
-
-# Fills a block of interleaved float32 frames; is told when it will be heard, and whether a gap came before it.
-Fill = Callable[[Any, float, bool], None]
 
 
 @dataclass(frozen=True)
@@ -88,64 +80,49 @@ def _plain_output(device: dict[str, Any], driver: str) -> Device:
     return Device(device["name"], driver, rate, channels, device["index"])
 
 
-class Output:
-    """A running stream, which asks `fill` for each block until it is closed or its device is lost."""
+def open_mixer(device: Device, buffer_seconds: float) -> Any:
+    """A running `rtmixer.Mixer`. Its callback is written in C, so a busy window cannot hold up the sound."""
+    import rtmixer
+    import sounddevice
 
-    def __init__(self, device: Device, fill: Fill) -> None:
-        import sounddevice
+    if device.sink:
+        # The only way to name a sink through PortAudio.
+        os.environ.update(PULSE_SINK=device.sink, PIPEWIRE_NODE=device.sink)
+    try:
+        mixer = rtmixer.Mixer(
+            device=device.index,
+            samplerate=device.rate,
+            channels=device.channels,
+            blocksize=BLOCK_FRAMES,
+            latency=buffer_seconds,
+            extra_settings=_driver_settings(device),
+            qsize=_MOST_WAITING_ORDERS,
+        )
+        mixer.start()
+    except sounddevice.PortAudioError as error:
+        raise UserError(f"{device.name}: cannot be opened ({error.args[0]}). Choose another output.") from None
+    return mixer
 
-        self._fill = fill
-        self._rate = device.rate
-        self._runs_dry = math.inf  # when all the sound sent so far will have been heard
-        self._ended = threading.Event()
-        self._last_block = now()
-        self._clock_offsets: deque[float] = deque(maxlen=512)
-        if device.sink:
-            # The only way to name a sink through PortAudio.
-            os.environ.update(PULSE_SINK=device.sink, PIPEWIRE_NODE=device.sink)
-        try:
-            self._stream = sounddevice.RawOutputStream(
-                samplerate=device.rate,
-                blocksize=BLOCK_FRAMES,
-                device=device.index,
-                channels=device.channels,
-                dtype="float32",
-                latency=BUFFER_SECONDS,
-                callback=self._callback,
-                finished_callback=self._ended.set,
-            )
-            self.latency = float(self._stream.latency)
-            self._stream.start()
-        except sounddevice.PortAudioError as error:
-            raise UserError(f"{device.name}: cannot be opened ({error.args[0]}). Choose another output.") from None
-        self._last_block = now()  # opening may take seconds
-        if device.sink:
-            arguments = (device.sink, self._ended)
-            threading.Thread(target=pulse.watch_route, args=arguments, name="sound route", daemon=True).start()
 
-    @property
-    def lost(self) -> bool:
-        # Some drivers only stop asking for sound when their device is unplugged.
-        if now() - self._last_block > SILENT_DRIVER_SECONDS:
-            self._ended.set()
-        return self._ended.is_set()
+def new_ring(frames: int, channels: int) -> Any:
+    """An `rtmixer.RingBuffer` with room for at least this many frames."""
+    import rtmixer
 
-    def close(self) -> None:
-        self._ended.set()
-        self._stream.close()
+    return rtmixer.RingBuffer(SAMPLE_BYTES * channels, 1 << (frames - 1).bit_length())
 
-    def _callback(self, block: Any, frames: int, times: Any, status: Any) -> None:
-        self._last_block = now()
-        if self._ended.is_set():  # the stream may have been moved to another device, which must stay silent
-            block[:] = bytes(len(block))
-            return
-        # The callback is late whenever it had to wait for Python: the least offset between the clocks is the true one.
-        self._clock_offsets.append(self._last_block - times.currentTime)
-        if times.currentTime and times.outputBufferDacTime:
-            heard_at = times.outputBufferDacTime + min(self._clock_offsets)
-        else:  # a driver that gives no times
-            heard_at = self._last_block + self.latency
-        # Not every driver reports a gap, but there was one if all the sound sent before had already been heard.
-        gap = status.output_underflow or self._last_block > self._runs_dry
-        self._runs_dry = heard_at + frames / self._rate
-        self._fill(block, heard_at, gap)
+
+def stream_time(mixer: Any) -> float | None:
+    """The time on the driver's own clock, or None from a driver that gives no times."""
+    import sounddevice
+
+    try:
+        return float(mixer.time)
+    except sounddevice.PortAudioError:
+        return None
+
+
+def _driver_settings(device: Device) -> Any:
+    """Unless it may convert, WASAPI refuses stereo on a surround device."""
+    import sounddevice
+
+    return sounddevice.WasapiSettings(auto_convert=True) if "WASAPI" in device.driver else None

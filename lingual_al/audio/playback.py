@@ -1,15 +1,18 @@
 """The app's one player: a stream that stays open, so that every sound is whole and its onset is known."""
 
 import threading
-from functools import partial
-from typing import Any
 
 import numpy as np
 
 from lingual_al.audio import outputs
 from lingual_al.audio.outputs import Device
-from lingual_al.audio.playing import SAMPLE_BYTES, Blocks, Playback, StreamClock
+from lingual_al.audio.playing import Blocks, Playback
+from lingual_al.audio.stream import OutputStream
 from lingual_al.errors import UserError
+
+# How far ahead sound is sent. A trial cannot be had again, so its buffer outlasts another program's burst of work.
+STEADY_BUFFER_SECONDS = 0.15
+PROMPT_BUFFER_SECONDS = 0.02
 
 
 class Player:
@@ -18,9 +21,8 @@ class Player:
     def __init__(self) -> None:
         self.device_name: str | None = None  # None is the system's default; once opened, it is that device alone
         self._lock = threading.RLock()
-        self._output: outputs.Output | None = None
-        self._device: Device | None = None
-        self._clock = StreamClock(1)
+        self._output: OutputStream | None = None
+        self._buffer_seconds = PROMPT_BUFFER_SECONDS
         self._playback: Playback | None = None
 
     @staticmethod
@@ -33,6 +35,12 @@ class Player:
         """Whether the open device has gone. The next `open` or `play` looks for the same one, and no other."""
         output = self._output
         return output is not None and output.lost
+
+    @property
+    def muted(self) -> bool:
+        """Whether the system says that the open output is muted or at zero volume."""
+        output = self._output
+        return output is not None and output.muted
 
     @property
     def latency(self) -> float | None:
@@ -53,17 +61,14 @@ class Player:
                 self.close()
                 self.device_name = name
 
-    def open(self) -> Device:
-        """Start the stream unless it runs already; UserError says why it cannot. Slow the first time."""
+    def open(self, *, prompt: bool = False) -> Device:
+        """Start the stream unless it runs already; UserError says why it cannot. Slow the first time.
+
+        A `prompt` stream answers a key at once. Any other has a long buffer, for sounds that must be whole.
+        """
         with self._lock:
-            if self._device and not self.lost:
-                return self._device
-            device = self._chosen_device()
-            self._clock = StreamClock(device.rate)
-            self._output = outputs.Output(device, partial(self._fill, self._clock, device.channels))
-            self._device = device
-            self.device_name = device.name
-            return device
+            self._buffer_seconds = PROMPT_BUFFER_SECONDS if prompt else STEADY_BUFFER_SECONDS
+            return self._running_output().device
 
     def play(self, samples: np.ndarray, rate: float, *, loop: bool = False) -> Playback:
         """Play float samples shaped (frames,) or (frames, channels), in place of what is playing."""
@@ -72,9 +77,9 @@ class Player:
     def stream(self, blocks: Blocks, rate: float, *, loop: bool = False) -> Playback:
         """Play a sound too long to hold. `blocks` runs in another thread, a few seconds ahead, anew at each loop."""
         with self._lock:
-            device = self.open()
+            output = self._running_output()
             self.stop()
-            playback = Playback(self._clock, device.channels, lambda: self.lost)
+            playback = Playback(output)
             self._playback = playback
         threading.Thread(target=playback.feed, args=(blocks, rate, loop), name="sound feeder", daemon=True).start()
         return playback
@@ -88,21 +93,25 @@ class Player:
             self.stop()
             output = self._output
             self._output = None
-            self._device = None
             self._playback = None
             if output:
                 output.close()
+
+    def _running_output(self) -> OutputStream:
+        output = self._output
+        if output is None or output.lost:
+            device = self._chosen_device()
+        elif output.buffer_seconds != self._buffer_seconds:
+            device = output.device
+            self.close()
+        else:
+            return output
+        self._output = OutputStream(device, self._buffer_seconds)
+        self.device_name = device.name
+        return self._output
 
     def _chosen_device(self) -> Device:
         for device in self.devices():
             if self.device_name is None or self.device_name == device.name:
                 return device
         raise UserError(f"{self.device_name}: not connected. Plug it in again, or choose another sound output.")
-
-    def _fill(self, clock: StreamClock, channels: int, block: Any, heard_at: float, gap: bool) -> None:
-        """In the device's thread: fill its next block with the sound that is playing, and the rest with silence."""
-        playback = self._playback
-        first_frame = clock.frames
-        clock.advance(len(block) // (SAMPLE_BYTES * channels), heard_at, gap)
-        sound = playback.take(len(block), first_frame, gap) if playback else b""
-        block[:] = sound.ljust(len(block), b"\0")

@@ -1,174 +1,140 @@
 """One playing of a sound: its samples on their way to the device, and the times at which they are heard."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import soxr
 
 from lingual_al.audio import outputs
+from lingual_al.audio.stream import OutputStream, SentSound
 
 HEAD_START_SECONDS = 0.25  # of sound that must be ready before it starts
-READ_AHEAD_SECONDS = 3.0
-CLOCK_BLOCKS = 31  # how many of the latest blocks the clock goes by
-SAMPLE_BYTES = 4  # float32
+READ_AHEAD_SECONDS = 2.5
+_FEED_EVERY_SECONDS = 0.01
 
 # Gives a sound's samples from its beginning, in blocks shaped (frames,) or (frames, channels), full scale at 1.
 Blocks = Callable[[], Iterable[np.ndarray]]
 
 
-class StreamClock:
-    """When each frame of the stream is heard."""
-
-    def __init__(self, rate: int) -> None:
-        self.rate = rate
-        self.frames = 0
-        self._origins: deque[float] = deque(maxlen=CLOCK_BLOCKS)  # when frame 0 was heard, by each block's timing
-
-    def advance(self, frames: int, heard_at: float, gap: bool) -> None:
-        """Count a block whose first frame is heard at `heard_at`. After a gap, earlier timings no longer hold."""
-        origin = heard_at - self.frames / self.rate
-        if gap:
-            self._origins = deque([origin], maxlen=CLOCK_BLOCKS)
-        else:
-            self._origins.append(origin)
-        self.frames += frames
-
-    @property
-    def settled(self) -> bool:
-        """The blocks that first fill the buffer are timed before the device runs, and some milliseconds off."""
-        return self.frames > CLOCK_BLOCKS // 2 * outputs.BLOCK_FRAMES
-
-    def time_of(self, frame: int) -> float:
-        origins = sorted(self._origins)  # the median steadies drivers that report their delay coarsely
-        return origins[len(origins) // 2] + frame / self.rate
-
-
 class Playback:
     """One playing of a sound. Poll it from any thread. Times are seconds on the clock of `Player.now()`."""
 
-    def __init__(self, clock: StreamClock, channels: int, lost: Callable[[], bool]) -> None:
-        self.dropouts = 0
+    def __init__(self, stream: OutputStream) -> None:
         self.error: Exception | None = None  # what reading the blocks raised
-        self._clock = clock
-        self._channels = channels
-        self._lost = lost
-        self._stopped = threading.Event()
-        self._chunks: deque[memoryview] = deque()
+        self.was_muted = stream.muted  # at any time while it played
+        self._stream = stream
+        self._rate = stream.device.rate
+        self._ring = outputs.new_ring(round(READ_AHEAD_SECONDS * self._rate), stream.device.channels)
+        self._parts: list[SentSound] = []  # one, unless the ring ran empty and had to be sent again
         self._queued = 0  # frames read so far
-        self._sent = 0  # frames given to the device
-        self._loop_frames = 0  # the length of one turn, once a loop has been read through
         self._all_queued = False
-        self._same_dropout_until = 0.0  # a frame: one gap is reported with several blocks
-        self._first_frame: int | None = None
-        self._last_frame: int | None = None
-        self._onset: float | None = None
+        self._loop_frames = 0  # the length of one turn, once a loop has been read through
+        self._lock = threading.Lock()
+        self._under_way = threading.Event()
+        self._stopped = threading.Event()
 
     @property
     def onset(self) -> float | None:
         """When the first sample is heard, which may lie just ahead; None until that is known."""
-        if self._onset is None and self._first_frame is not None:
-            onset = self._clock.time_of(self._first_frame)
-            if onset > outputs.now():
-                return onset
-            self._onset = onset
-        return self._onset
+        return self._stream.onset(self._parts[0]) if self._parts else None
 
     @property
     def end(self) -> float | None:
         """When the last sample has been heard; None until it is on its way."""
-        onset = self.onset
-        if onset is None or self._first_frame is None or self._last_frame is None:
+        if not self._parts or not self._all_sent:
             return None
-        return onset + (self._last_frame - self._first_frame) / self._clock.rate
+        last = self._parts[-1]
+        onset = self._stream.onset(last)
+        return None if onset is None else onset + last.frames / self._rate
 
     @property
     def position(self) -> float:
         """Seconds of the sound heard so far, starting again at each turn of a loop."""
+        heard = 0.0
+        for part in self._parts:
+            onset = self._stream.onset(part)
+            if onset is not None:
+                heard += min(max(outputs.now() - onset, 0.0), part.frames / self._rate)
+        if self._loop_frames:
+            return heard % (self._loop_frames / self._rate)
+        return heard
+
+    @property
+    def dropouts(self) -> int:
+        """The gaps in it so far: where the device had to wait for the stream, or the stream for the samples."""
         onset = self.onset
         if onset is None:
-            return 0.0
-        elapsed = max(outputs.now() - onset, 0.0)
-        heard = min(elapsed, self._sent / self._clock.rate)
-        if self._loop_frames:
-            return heard % (self._loop_frames / self._clock.rate)
-        return heard
+            return 0
+        is_waiting = self._stream.is_over(self._parts[-1]) and not self._all_sent and not self._stopped.is_set()
+        return self._stream.clock.gaps_between(onset, self.end) + len(self._parts) - 1 + is_waiting
 
     @property
     def finished(self) -> bool:
         """Whether it has been heard to its end, or was stopped, replaced or cut off by a lost device."""
         end = self.end
         was_heard = end is not None and outputs.now() >= end
-        return self._stopped.is_set() or self._lost() or was_heard
+        return self._stopped.is_set() or self._stream.lost or was_heard
+
+    def wait_until_under_way(self, seconds: float) -> None:
+        """Leave Python to the feeder thread until the sound is sent off, but no longer than `seconds`."""
+        self._under_way.wait(seconds)
 
     def stop(self) -> None:
-        self._stopped.set()
+        with self._lock:
+            self._stopped.set()
+            self._under_way.set()
+            if self._parts:
+                self._stream.cancel(self._parts[-1])
 
     def feed(self, blocks: Blocks, rate: float, loop: bool) -> None:
-        """For the player's feeder thread: read the sound into the queue, a few seconds ahead of the device."""
+        """For the player's feeder thread: read the sound a few seconds ahead of the device, and see it to its end."""
         try:
-            while not self._stopped.is_set():
-                for block in _converted(blocks(), rate, self._clock.rate, self._channels):
-                    self._chunks.append(block.data.cast("B"))
-                    self._queued += len(block)
-                    self._wait_for_room()
-                    if self._stopped.is_set():
-                        return
-                if not loop or self._queued == 0:
-                    return
-                if not self._loop_frames:
-                    self._loop_frames = self._queued
+            self._queue_turn(blocks, rate)
+            if loop:
+                self._loop_frames = self._queued
+            while self._loop_frames and not self.finished:
+                self._queue_turn(blocks, rate)
+            if self.finished:
+                return
+            self._all_queued = True
+            while not self.finished:
+                self._send()
+                self._wait()
         except Exception as error:
             self.error = error
             self.stop()
-        finally:
-            self._all_queued = True
 
-    def take(self, size: int, frame: int, gap: bool) -> bytes:
-        """For the device's thread: the next `size` bytes or fewer, for the block that starts at `frame`.
+    @property
+    def _all_sent(self) -> bool:
+        return self._all_queued and sum(part.frames for part in self._parts) == self._queued
 
-        It uses no numpy, which would yield the GIL.
-        """
-        if self._stopped.is_set() or self._last_frame is not None:
-            if gap and not self.finished:
-                self._count_dropout(frame)
-            return b""
-        all_queued = self._all_queued  # read once, since the feeder may finish meanwhile
-        has_head_start = all_queued or self._queued >= self._clock.rate * HEAD_START_SECONDS
-        if not (self._clock.settled and has_head_start):
-            return b""
-        taken = self._pop(size)
-        frames = len(taken) // (SAMPLE_BYTES * self._channels)
-        self._sent += frames
-        ran_short = len(taken) < size and not all_queued
-        if self._first_frame is None:
-            self._first_frame = frame
-        elif gap or ran_short:
-            self._count_dropout(frame)
-        if all_queued and not self._chunks:
-            self._last_frame = frame + frames
-        return taken
+    def _queue_turn(self, blocks: Blocks, rate: float) -> None:
+        """Read the sound through once, unless it is stopped."""
+        for block in _converted(blocks(), rate, self._rate, self._stream.device.channels):
+            while len(block):
+                if self.finished:
+                    return
+                written = self._ring.write(block)
+                self._queued += written
+                block = block[written:]
+                if self._ring.read_available >= HEAD_START_SECONDS * self._rate:
+                    self._send()
+                if len(block):
+                    self._wait()
 
-    def _wait_for_room(self) -> None:
-        while self._queued - self._sent > READ_AHEAD_SECONDS * self._clock.rate:
-            if self._stopped.wait(0.01):
-                return
+    def _send(self) -> None:
+        """Give the ring to the stream, at first and whenever the stream has dropped it for running empty."""
+        with self._lock:
+            is_due = not self._parts or (self._stream.is_over(self._parts[-1]) and self._ring.read_available)
+            if is_due and not self._stopped.is_set():
+                self._parts.append(self._stream.send(self._ring))
+                self._under_way.set()
 
-    def _pop(self, size: int) -> bytes:
-        taken = b""
-        while self._chunks and len(taken) < size:
-            chunk = self._chunks.popleft()
-            wanted = size - len(taken)
-            taken += chunk[:wanted]
-            if len(chunk) > wanted:
-                self._chunks.appendleft(chunk[wanted:])
-        return taken
-
-    def _count_dropout(self, frame: int) -> None:
-        if frame > self._same_dropout_until:
-            self.dropouts += 1
-        self._same_dropout_until = frame + outputs.BUFFER_SECONDS * self._clock.rate
+    def _wait(self) -> None:
+        self._stopped.wait(_FEED_EVERY_SECONDS)
+        if self._stream.muted:
+            self.was_muted = True
 
 
 def _converted(blocks: Iterable[np.ndarray], rate: float, device_rate: int, channels: int) -> Iterator[np.ndarray]:

@@ -1,12 +1,13 @@
 """Linux's sound server (PulseAudio or PipeWire), which PortAudio shows as one device whatever is plugged in.
 
 The server moves a stream to the loudspeakers when the headphones are pulled out, so its own word is needed
-both to offer the real outputs and to notice that one has gone.
+both to offer the real outputs and to notice that one has gone or is muted.
 """
 
 import os
 import sys
-import threading
+from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 
@@ -33,26 +34,26 @@ def list_sinks() -> dict[str, str]:
     return names
 
 
-def watch_route(sink_name: str, ended: threading.Event) -> None:
-    """Set `ended` as soon as this process's sound no longer leaves by the same sink and socket."""
+def watch(sink_name: str) -> Generator[bool, None, None]:
+    """Whether this process's sound is muted, each time it is asked.
+
+    It ends once the sound no longer leaves by the same sink and socket.
+    """
     import pulsectl
 
-    try:
-        with _connect() as server:
-            chosen = server.get_sink_by_name(sink_name)
-            while not ended.wait(0.05):
-                if _route_changed(server, chosen):
-                    ended.set()
-    except (pulsectl.PulseError, pulsectl.PulseDisconnected):
-        ended.set()
+    with suppress(pulsectl.PulseError, pulsectl.PulseDisconnected), _connect() as server:
+        chosen = server.get_sink_by_name(sink_name)
+        while True:
+            sink = server.sink_info(chosen.index)
+            streams = [stream for stream in server.sink_input_list() if _is_ours(stream)]
+            has_moved = any(stream.sink != chosen.index for stream in streams)
+            if has_moved or _title(sink) != _title(chosen):  # a title names the socket in use
+                return
+            yield any(part.mute or not any(part.volume.values) for part in (sink, *streams))
 
 
-def _route_changed(server: Any, chosen: Any) -> bool:
-    for stream in server.sink_input_list():
-        is_ours = stream.proplist.get("application.process.id") == str(os.getpid())
-        if is_ours and stream.sink != chosen.index:
-            return True
-    return _title(server.sink_info(chosen.index)) != _title(chosen)  # a title names the socket in use
+def _is_ours(stream: Any) -> bool:
+    return bool(stream.proplist.get("application.process.id") == str(os.getpid()))
 
 
 def _connect() -> Any:

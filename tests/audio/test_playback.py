@@ -1,5 +1,7 @@
 import builtins
 import ctypes
+import os
+import subprocess
 import threading
 import time
 from contextlib import closing
@@ -50,13 +52,41 @@ def test_a_real_server_receives_each_sound_whole_and_sample_exact(null_sink, pla
             wait(partial(holds, heard, sound))
 
 
+def test_a_sound_stays_whole_while_python_is_held_up(null_sink, player):
+    sound = noise(RATE // 2)
+
+    def is_whole():
+        playback = player.play(sound, RATE)
+        wait(lambda: playback.onset is not None)
+        ctypes.PyDLL(None).usleep(400_000)  # holds the GIL, as Praat does
+        return not play_through(playback).dropouts
+
+    with null_sink.record() as heard:
+        assert any(is_whole() for _ in range(5))
+        wait(partial(holds, heard, sound))
+
+
 def test_a_stalled_process_logs_its_dropout(null_sink, player):
     playback = player.play(noise(RATE), RATE, loop=True)
-    wait(lambda: playback.position > 0)
+    wait(lambda: playback.position > 0.5)
     before = playback.dropouts
-    ctypes.PyDLL(None).usleep(400_000)  # holds the GIL, as Praat does
+    subprocess.run(["sh", "-c", f"kill -STOP {os.getpid()}; sleep 0.4; kill -CONT {os.getpid()}"], check=True)
     wait(lambda: playback.dropouts > before)
     assert not player.lost
+
+
+def test_a_real_server_tells_when_the_output_or_our_stream_is_silent(null_sink, player):
+    play_through(player.play(noise(100), RATE))
+    our_stream = null_sink.pactl("list", "short", "sink-inputs").split()[0]
+    for part, name in [("sink", "Headphones"), ("sink-input", our_stream)]:
+        for control, off, on in [("mute", "1", "0"), ("volume", "0", "50%")]:
+            playback = player.play(noise(RATE), RATE, loop=True)
+            assert not playback.was_muted
+            null_sink.pactl(f"set-{part}-{control}", name, off)
+            wait(partial(getattr, playback, "was_muted"))
+            null_sink.pactl(f"set-{part}-{control}", name, on)
+            wait(lambda: not player.muted)
+            assert playback.was_muted
 
 
 def test_an_unplugged_output_is_lost_though_the_server_moves_the_stream_to_another(null_sink, player):
@@ -95,7 +125,7 @@ def test_a_long_sound_is_read_only_just_ahead_of_what_is_heard(fake_sound, playe
             yield noise(RATE)
 
     playback = player.stream(hour, RATE)
-    wait(lambda: len(read) == 4)
+    wait(lambda: len(read) == 3)
     fake_sound.skip(1.0)
     wait(lambda: playback.position > 0)
     assert playback.position == pytest.approx(player.now() - playback.onset)

@@ -257,7 +257,7 @@ class EditorPage(Page):
 
     def _open_output(self) -> None:
         with suppress(UserError):  # said when the user first plays something
-            self.context.player.open()
+            self.context.player.open(prompt=True)
 
     def _show_filled(self, has_recordings: bool) -> None:
         view = self._full if has_recordings else self._empty

@@ -11,6 +11,8 @@ from lingual_al.errors import UserError
 from lingual_al.workflows.annotation.editor.options import EditorOption, EditorOptions
 from lingual_al.workflows.annotation.editor.sound import EditorSound
 
+_LONGEST_WAIT_S = 0.02
+
 
 class _Passage(NamedTuple):
     """What is being played."""
@@ -45,7 +47,9 @@ class Transport(QObject):
         speed = self._options.speed
         loop = self._options.is_on(EditorOption.LOOP)
         blocks = partial(sound.blocks, start, end, speed, loop, self._options.heard)
+        self._player.open(prompt=True)
         playback = self._player.stream(blocks, sound.rate, loop=loop)
+        playback.wait_until_under_way(_LONGEST_WAIT_S)  # or drawing the playhead would hold up the sound
         self._passage = _Passage(sound, start, end, speed, playback)
         self.playhead = start
         self._timer.start()

@@ -118,7 +118,7 @@ class MakerPage(Page):
 
     def _open_output(self, _: Runner) -> None:
         with suppress(UserError):  # said when the user plays something
-            self.context.player.open()
+            self.context.player.open(prompt=True)
 
     def _show(self, worded: _WordedOverview) -> None:
         chosen = self._chosen()
