@@ -74,6 +74,29 @@ def hear_until(qtbot, dialog, sound, seconds):
     qtbot.waitUntil(heard, timeout=60_000)
 
 
+def test_nothing_is_judged_by_ear_while_the_sound_is_muted(qtbot, show, speech, fake_sound):
+    fake_sound.speed = 0
+    window = show()
+    pick(window, "Listening test…")
+    dialog = start_listening(qtbot, window)
+    hear_until(qtbot, dialog, fake_sound, 1)
+    fake_sound.muted = True
+    qtbot.waitUntil(lambda: "muted" in dialog.status.text())
+    QTest.keyClick(dialog, Key.Key_Return)
+    settle(qtbot, window)
+    fake_sound.skip(20)
+    QTest.keyClick(dialog, Key.Key_Space)
+    qtbot.waitUntil(lambda: "muted" in dialog.status.text())
+    assert not [span for span in marks.read(window.page.context.project) if span.rater == "Zoe"]
+
+    fake_sound.muted = False
+    qtbot.waitUntil(lambda: not window.page.context.player.muted)
+    QTest.keyClick(dialog, Key.Key_Return)
+    settle(qtbot, window)
+    hear_until(qtbot, dialog, fake_sound, 60)
+    assert dialog.test.finished and dialog.test.judged == 4
+
+
 def test_a_pack_goes_out_is_judged_by_ear_and_comes_back(qtbot, show, project, speech, vote, fake_sound, monkeypatch):
     vote(project, speech, "Anna", "0110")
     window, mail = show(), project.path.parent

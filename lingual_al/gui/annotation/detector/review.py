@@ -112,7 +112,10 @@ class ReviewDialog(QDialog):
 
     def _follow_playback(self) -> None:
         if self._playback and self._clip:
-            if self._playback.position >= self._clip.pause_at:
+            if self._playback.was_muted:
+                self._clock.stop()
+                self.prompt.setText("The sound is muted. Turn it on, and press Space to play it again.")
+            elif self._playback.position >= self._clip.pause_at:
                 self._clock.stop()
                 self._set_heard(True)
                 self.prompt.setText("Nucleus or background?")

@@ -123,6 +123,9 @@ class ListeningDialog(QDialog):
         if playback.error:
             self._fail(playback.error)
             return
+        if playback.was_muted:
+            self._stop("The sound is muted. Turn it on and start again; it will go on from a few seconds earlier.")
+            return
         if self._context.player.lost or playback.dropouts > _MOST_DROPOUTS:
             self._stop("The sound was interrupted. Check the headphones, and start again.")
             return
@@ -146,7 +149,7 @@ class ListeningDialog(QDialog):
             self._play()
 
     def _press(self) -> None:
-        if self.test and self.playback:
+        if self.test and self.playback and not self.playback.was_muted:
             matched = self.test.press(self.playback.position)
             self._flash("Marked" if matched else "No pause was found just before that press")
 
