@@ -53,7 +53,10 @@ class Session(msgspec.Struct, frozen=True, kw_only=True):
     left_label: str = ""
     device: str = ""
     driver: str = ""
-    latency: float | None = None  # seconds
+    latency: float | None = None  # seconds, as the driver reports it
+    loopback_delay: float | None = None  # seconds by which sound came later than the driver said, if that was tested
+    loopback_sd: float | None = None  # seconds, between the sounds of that test
+    loopback_date: str = ""
     app_version: str = __version__
     ended: Ending | None = None  # None while it can be resumed
     excluded: str = ""  # the reason; empty if it is not excluded

@@ -164,6 +164,7 @@ def texts_tab(form: Form) -> QWidget:
     form.paragraph("After a time-out", "texts.timeout", 2)
     form.paragraph("Break", "texts.rest", 2)
     form.paragraph("Paused", "texts.paused", 2)
+    form.paragraph("Sound muted", "texts.muted", 2)
     buttons = form.card("Buttons")
     form.text("Play", "texts.play")
     form.text("Replay", "texts.replay")
