@@ -19,11 +19,16 @@ class ReadingOptions(TypedDict, total=False):
     rt: str | None
     rt_unit: TimeUnit | None
     sound: str | None
+    block: str | None
+    visit: str | None
     pattern: str | None
     where: Sequence[str]  # each as COL=VALUE
     all_rows: bool
     sheets: Sequence[str]
     response: str
+    reference: str | None
+    ratings: bool
+    scale: Sequence[str | int]  # the two ends, or all the words from the lowest up
     rename: Mapping[str, str]
     timeouts: Sequence[str]
     spellings: Joining | None
@@ -46,11 +51,16 @@ def as_reading(options: ReadingOptions) -> Reading:
         rt=options.get("rt"),
         rt_unit=options.get("rt_unit"),
         sound=options.get("sound"),
+        block=options.get("block"),
+        visit=options.get("visit"),
         pattern=options.get("pattern") or None,
         where=tuple(map(RowFilter.parse, _several(options.get("where")))),
         all_rows=options.get("all_rows", False),
         sheets=_several(options.get("sheets")) or None,
         response=options.get("response") or None,
+        reference=options.get("reference") or None,
+        ratings=options.get("ratings", False),
+        scale=_several(options.get("scale")),
         rename=options.get("rename", {}),
         timeouts=_several(options.get("timeouts")),
         spellings=options.get("spellings"),
@@ -58,8 +68,8 @@ def as_reading(options: ReadingOptions) -> Reading:
     )
 
 
-def _several(texts: Sequence[str] | None) -> tuple[str, ...]:
+def _several(texts: Sequence[str | int] | None) -> tuple[str, ...]:
     """One text is taken as a list of one, and not as its letters."""
     if isinstance(texts, str):
         return (texts,)
-    return tuple(texts or ())
+    return tuple(map(str, texts or ()))

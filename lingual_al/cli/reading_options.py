@@ -38,6 +38,8 @@ _OPTIONS = [
     click.option("--rt", metavar="COL", help="The column of reaction times."),
     click.option("--rt-unit", type=click.Choice(["s", "ms"]), help="Their unit."),
     click.option("--sound", metavar="COL", help="The column of the sounds' names."),
+    click.option("--block", metavar="COL", help="The column of blocks, such as pre and post, to compare."),
+    click.option("--visit", metavar="COL", help="The column that numbers each listener's visits."),
     click.option("--pattern", metavar="TEXT", help='Factors from the names of sounds, as in "{item}_{}_{vot}".'),
     click.option(
         "--where",
@@ -48,6 +50,19 @@ _OPTIONS = [
     click.option("--all-rows", is_flag=True, help="Drop no rows but those that --where drops."),
     click.option("--sheet", "sheets", multiple=True, metavar="NAME", help="Read only this sheet. May be repeated."),
     response_option,
+    click.option(
+        "--reference",
+        metavar="LABEL",
+        help="What the other categories are compared with.  [default: the commonest]",
+    ),
+    click.option("--ratings", is_flag=True, help="The answers are an ordered scale."),
+    click.option(
+        "--scale",
+        default="",
+        metavar="A,B,...",
+        callback=split_names,
+        help="Of ratings: the two ends, as in 1,7, or all the words from the lowest up.",
+    ),
     click.option(
         "--rename", multiple=True, metavar="ANSWER=LABEL", callback=_as_renames, help="Name an answer. May be repeated."
     ),

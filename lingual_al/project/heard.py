@@ -36,6 +36,11 @@ def stored_labels(project: Project) -> set[str]:
     return {label for row in rows for label in msgspec.json.decode(row["labels"])}
 
 
+def answered_blocks(project: Project) -> list[str]:
+    """The blocks in which participants have had a trial."""
+    return [row["block"] for row in project.query(f"SELECT DISTINCT block FROM answers WHERE {_OF_PEOPLE}")]
+
+
 def sound_hashes(project: Project) -> dict[str, str]:
     """The hash that each sound file had when it was last checked for a session."""
     rows = project.query("SELECT file, hash FROM stimulus_sounds")

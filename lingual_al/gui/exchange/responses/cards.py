@@ -85,6 +85,7 @@ class RolesCard(ReadingCard):
         form = QFormLayout()
         super().__init__("Columns", change, form, None)
         self._boxes = {role: _choice(caption) for role, caption in ROLE_CAPTIONS.items()}
+        self._chosen_cues: tuple[str, ...] | None = None
         self._unit = _choice("Unit of reaction times")
         self._unit.setMinimumContentsLength(2)
         self._unit.addItems(["s", "ms"])
@@ -102,6 +103,7 @@ class RolesCard(ReadingCard):
         draft = preview.understanding.draft
         for role, box in self._boxes.items():
             _offer(box, ["", *preview.values], getattr(draft, role))
+        self._chosen_cues = draft.given.factors
         self._unit.setCurrentText(draft.rt_unit)
         self._unit.setEnabled(bool(draft.rt))
         if not self._pattern.isModified():
@@ -109,7 +111,9 @@ class RolesCard(ReadingCard):
 
     def _choose(self, role: str, name: str) -> None:
         if role == "answer":  # what was said of the old column's answers no longer applies
-            self.change(answer=name, rename={}, timeouts=(), response=None)
+            self.change(answer=name, rename={}, timeouts=(), response=None, reference=None, scale=())
+        elif role in ("block", "visit") and self._chosen_cues:  # it may have been ticked as a cue
+            self.change(**{role: name}, factors=tuple(cue for cue in self._chosen_cues if cue != name))
         else:
             self.change(**{role: name})
 
@@ -133,7 +137,7 @@ class CuesCard(ReadingCard):
         draft = preview.understanding.draft
         reasons = list(UNUSED_CAPTIONS)
         unused = sorted(draft.unused, key=lambda name: reasons.index(draft.unused[name]))
-        taken = (draft.answer, draft.participant, draft.rt)
+        taken = (draft.answer, draft.participant, draft.rt, draft.block, draft.visit)
         others = [name for name in [*draft.own_columns, SOURCE_COLUMN] if name not in taken]
         names = list(dict.fromkeys([*draft.cues, *draft.covariates, *unused, *others]))
         self._tree.blockSignals(True)
@@ -164,14 +168,23 @@ class CuesCard(ReadingCard):
 
 
 class AnswersCard(ReadingCard):
-    """What each answer is called, which mean a time-out, and which is modelled."""
+    """What kind the answers are, what each is called, which mean a time-out, and which way the weights point."""
 
     def __init__(self, change: ReadingChange) -> None:
+        self._kind = _choice("Kind of answer")
+        self._kind.addItems(["Choices or categories", "Ratings"])
         self._tree = _tree("Answers", ["Answer", "Trials", "Label"], wide=_LABEL)
         self._modelled = _choice("Weights are towards")
+        self._scale = QLineEdit(placeholderText="1, 7  or  never, often, always")
+        self._scale.setAccessibleName("Scale")
+        self._scale.setToolTip("The two ends as numbers, or all the words from the lowest up.")
+        self._caption = label(wrap=False)
         hint = label("Click a label to rename it. An answer without a tick is a time-out.", "hint")
-        towards = row(label("Weights are towards", wrap=False), (self._modelled, 1))
-        super().__init__("Answers", change, self._tree, hint, towards)
+        last_line = row(self._caption, (self._modelled, 1), (self._scale, 1))
+        super().__init__("Answers", change, self._kind, self._tree, hint, last_line)
+        self._scale.hide()
+        self._kind.activated.connect(lambda index: change(ratings=index == 1, scale=(), response=None, reference=None))
+        self._scale.editingFinished.connect(self._set_scale)
         self._shown: ReadingPreview | None = None
         self._tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self._tree.itemClicked.connect(self._clicked)
@@ -196,8 +209,32 @@ class AnswersCard(ReadingCard):
             item.setText(1, f"{preview.answers[cell]:,}")
             item.setText(_LABEL, name or "")
         self._tree.blockSignals(False)
-        first = draft.labels[0] if draft.labels and not preview.understanding.asks_response else ""
-        _offer(self._modelled, sorted(draft.labels or ()), first)
+        self._show_kind(preview)
+
+    def _show_kind(self, preview: ReadingPreview) -> None:
+        draft = preview.understanding.draft
+        scale = draft.scale
+        self._kind.setCurrentIndex(int(draft.has_ratings))
+        self._scale.setVisible(draft.has_ratings)
+        self._modelled.setVisible(not draft.has_ratings)
+        if draft.has_ratings:
+            self._caption.setText("Scale")
+            ends = (scale.lowest, scale.highest) if scale else ()
+            if not self._scale.isModified():
+                self._scale.setText(", ".join(map(str, draft.given.scale or ends)))
+        elif scale and scale.has_categories:
+            self._caption.setText("Weights are against")
+            _offer(self._modelled, list(scale.labels), scale.reference)
+        else:
+            self._caption.setText("Weights are towards")
+            first = scale.labels[0] if scale and not preview.understanding.asks_response else ""
+            _offer(self._modelled, sorted(scale.labels) if scale else [], first)
+        self._modelled.setAccessibleName(self._caption.text() if not draft.has_ratings else "Weights are towards")
+
+    def _set_scale(self) -> None:
+        if self._scale.isModified():
+            self._scale.setModified(False)
+            self.change(ratings=True, scale=tuple(filter(None, map(str.strip, self._scale.text().split(",")))))
 
     def _clicked(self, item: QTreeWidgetItem, side: int) -> None:
         if side == _LABEL:
@@ -206,8 +243,12 @@ class AnswersCard(ReadingCard):
     def _model(self, name: str) -> None:
         assert self._shown
         # The answer as the files have it stays the modelled one when it is renamed.
-        cells = [cell for cell, label in self._shown.understanding.draft.label_of.items() if label == name]
-        self.change(response=cells[0] if cells else name)
+        draft = self._shown.understanding.draft
+        cell = next((cell for cell, label in draft.label_of.items() if label == name), name)
+        if draft.scale and draft.scale.has_categories:
+            self.change(reference=cell, response=None)
+        else:
+            self.change(response=cell, reference=None)
 
     def _edited(self, item: QTreeWidgetItem, side: int) -> None:
         assert self._shown
@@ -219,7 +260,9 @@ class AnswersCard(ReadingCard):
             timeouts += (cell,)
         elif name := item.text(_LABEL).strip() or cell:
             rename[cell] = name
-        self.change(rename=rename, timeouts=timeouts)
+        # With fewer answers left, the reference may be gone, or there may be only two.
+        is_dropped = len(timeouts) > len(given.timeouts)
+        self.change(rename=rename, timeouts=timeouts, reference=None if is_dropped else given.reference)
 
 
 class RowsCard(ReadingCard):

@@ -10,7 +10,10 @@ roles          which column is the answer, the participant and so on
 sounds         the sounds' names, and the columns that a pattern takes from them
 trial_rows     which rows are trials
 spellings      which spellings are one level or listener
-answers        time-outs, labels and the modelled answer
+answers        time-outs, labels and the modelled one of two
+kinds          whether the answers are two choices, categories or ratings
+ratings        the numbers and the ends of a scale
+occasions      blocks and visits
 cues           which columns are cues
 dependence     which columns follow from the answer
 building       sessions and answers from all that
@@ -24,8 +27,19 @@ from lingual_al.workflows.exchange.responses.programs import (
     FACTOR_PREFIX,
     FIELD_PREFIX,
     LEADING_COLUMNS,
+    OCCASION_COLUMNS,
+    SCALE_COLUMNS,
     TRAILING_COLUMNS,
 )
 from lingual_al.workflows.exchange.responses.storing import import_responses
 
-__all__ = ["FACTOR_PREFIX", "FIELD_PREFIX", "LEADING_COLUMNS", "TRAILING_COLUMNS", "Responses", "import_responses"]
+__all__ = [
+    "FACTOR_PREFIX",
+    "FIELD_PREFIX",
+    "LEADING_COLUMNS",
+    "OCCASION_COLUMNS",
+    "SCALE_COLUMNS",
+    "TRAILING_COLUMNS",
+    "Responses",
+    "import_responses",
+]

@@ -1,11 +1,13 @@
-"""What the cells of the answer's column mean: time-outs, two labels, and the one that is modelled."""
+"""What the cells of the answer's column mean: time-outs, labels, and which of two is modelled."""
 
 import html
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
+from lingual_al.cues.scale import Scale
 from lingual_al.errors import UserError
 from lingual_al.parsing import name_key, read_number, read_truth, tidy_name
 from lingual_al.words import name_some
@@ -18,6 +20,7 @@ _NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "none", "null", "undefined", "--un
 _NO_ANSWER |= {"timeout", "time-out", "time out", "timed out", "no response"}
 _ONE_IN_A_LIST = re.compile(r"""\[\s*u?["']?([^,"'\]]+)["']?\s*\]""")
 _TAG = re.compile(r"</?[a-zA-Z][^>]*>")
+_RARE = 0.15  # of an even share of the answers
 _LONGEST_IN_SECONDS = 50  # a median reaction time above this is in milliseconds
 
 
@@ -58,35 +61,55 @@ def reaction_times(draft: ReadingDraft) -> np.ndarray:
     return np.asarray(times / 1000 if draft.rt_unit == "ms" else times)
 
 
-def choose_labels(draft: ReadingDraft, times: np.ndarray) -> None:
-    """Give each cell its label, or None for a time-out, and put the modelled label first."""
+def label_cells(draft: ReadingDraft, times: np.ndarray) -> None:
+    """Give each cell its label, or None for a time-out."""
     column = draft.rows[draft.answer]
     spelled = {name_key(label): label for label in _wanted(draft)}
     first_spellings: dict[object, str] = {}
     timeouts = _timeouts(draft, times)
     renamed = _renamed(draft)
+    former = {} if draft.has_ratings else draft.study.former_labels  # an end may once have been called "1"
     for cell in column.counts:
         if cell in timeouts:
             draft.label_of[cell] = None
             continue
         label = renamed.get(cell, cell)
-        label = draft.study.former_labels.get(label, label)
-        draft.label_of[cell] = first_spellings.setdefault(_answer_key(label), spelled.get(name_key(label), label))
+        label = former.get(label, label)
+        draft.label_of[cell] = first_spellings.setdefault(answer_key(label), spelled.get(name_key(label), label))
     labels = list(first_spellings.values())
     if not labels:
         raise UserError(f"{draft.files}: the {draft.answer} column holds no answers.")
     if len(labels) > 2 and all(read_truth(label) is not None for label in labels):
-        labels = _as_two_truth_words(draft, labels)
-    if len(labels) > 2:
-        _refuse_more_than_two(draft, labels)
-        return
+        _as_two_truth_words(draft, labels)
+
+
+def distinct_labels(draft: ReadingDraft) -> list[str]:
+    return [label for label in dict.fromkeys(draft.label_of.values()) if label]
+
+
+def label_counts(draft: ReadingDraft) -> dict[str, int]:
+    """How often each label was given, the commonest first."""
+    counts: Counter[str] = Counter()
+    for cell, count in draft.rows[draft.answer].counts.items():
+        if label := draft.label_of[cell]:
+            counts[label] += count
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def is_rare(count: int, counts: dict[str, int]) -> bool:
+    """Whether an answer was given so seldom that it may be a slip or a code."""
+    return count < _RARE * sum(counts.values()) / len(counts)
+
+
+def choose_two(draft: ReadingDraft, labels: list[str]) -> None:
+    """Take two choices, with the modelled one first."""
     _check_capitals(draft, labels)
     known = draft.study.labels
     if draft.study.labels_fixed and not set(labels) <= set(known) and _meaning(True, labels) is None:
         _ask_which_is_which(draft, labels)
-        draft.labels = known
+        draft.scale = draft.study.scale
     else:
-        draft.labels = _modelled_first(draft, labels)
+        draft.scale = Scale(_modelled_first(draft, labels))
 
 
 def identifying_labels(draft: ReadingDraft) -> dict[str, str | None]:
@@ -111,21 +134,24 @@ def _ask_which_is_which(draft: ReadingDraft, labels: list[str]) -> None:
     draft.ask(Topic.RESPONSE, f"{text} Which is which?", option, replies)
 
 
-def _answer_key(label: str) -> object:
+def answer_key(label: str) -> object:
     number = read_number(label)
     return name_key(label) if number is None else number
 
 
 def _wanted(draft: ReadingDraft) -> list[str]:
     """Labels whose spelling stands."""
-    return [*filter(None, [draft.given.response]), *draft.study.labels]
+    if draft.has_ratings:
+        return list(draft.given.scale)
+    known = draft.known_scale or draft.study.scale
+    return [*filter(None, [draft.given.response, draft.given.reference]), *known.labels]
 
 
 def _renamed(draft: ReadingDraft) -> dict[str, str]:
     cells = draft.rows[draft.answer].counts
     renamed = {}
     for old, new in draft.given.rename.items():
-        alike = [cell for cell in cells if _answer_key(cell) == _answer_key(old)]
+        alike = [cell for cell in cells if answer_key(cell) == answer_key(old)]
         if not alike and not draft.study.labels_fixed:
             raise UserError(f"{draft.files}: there is no answer “{old}” to rename, only {name_some(list(cells))}.")
         for cell in alike:
@@ -139,13 +165,13 @@ def _timeouts(draft: ReadingDraft, times: np.ndarray) -> set[str]:
     if draft.program is Program.LINGUAL:
         return {""}
     named = {name_key(label) for label in [*_wanted(draft), *draft.given.rename]}
-    chosen = {_answer_key(cell) for cell in draft.given.timeouts}
+    chosen = {answer_key(cell) for cell in draft.given.timeouts}
     timeouts = {cell for cell in column.counts if is_no_answer(cell) and name_key(cell) not in named}
-    timeouts |= {cell for cell in column.counts if _answer_key(cell) in chosen}
+    timeouts |= {cell for cell in column.counts if answer_key(cell) in chosen}
     answers = [cell for cell in column.counts if cell not in timeouts]
-    kinds = len(set(map(_answer_key, answers)))
-    if kinds == 1:
-        # Beside a single other answer, such as "some" or a full stop, "none" or "?" is the second one.
+    kinds = len(set(map(answer_key, answers)))
+    if kinds == (2 if draft.given.reference else 1) and not draft.has_ratings and not draft.known_scale:
+        # Where an answer is lacking, as beside "some" or a full stop, "none" or "?" is that one.
         words = {"?"} if draft.program.is_raw else {"?", "none", "null", "undefined"}
         timeouts -= {cell for cell in timeouts if name_key(cell) in words - chosen}
     if kinds > 2:
@@ -153,37 +179,23 @@ def _timeouts(draft: ReadingDraft, times: np.ndarray) -> set[str]:
         zeros = {cell for cell in answers if read_number(cell) == 0}
         if any(read_number(cell) is not None for cell in set(answers) - zeros):
             zeros = set()  # among numbers, 0 may be an answer like the others
-        for suspects in (untimed, zeros):
-            if len({_answer_key(cell) for cell in answers if cell not in suspects}) == 2:
+        is_two_choice = not (draft.has_ratings or draft.given.reference or draft.known_scale)
+        for suspects in (untimed, zeros) if is_two_choice else ():
+            if len({answer_key(cell) for cell in answers if cell not in suspects}) == 2:
                 return timeouts | {cell for cell in suspects if name_key(cell) not in named}
+        # Beside more answers, a code shows itself by being the only one without a time.
+        if len(untimed) == 1 and kinds > 3 and np.isnan(times).sum() <= column.among(untimed | timeouts).sum():
+            return timeouts | {cell for cell in untimed if name_key(cell) not in named}
     return timeouts
 
 
-def _as_two_truth_words(draft: ReadingDraft, labels: list[str]) -> list[str]:
+def _as_two_truth_words(draft: ReadingDraft, labels: list[str]) -> None:
     """TRUE, yes and 1 are one answer."""
     by_truth: dict[bool | None, str] = {}
     for label in labels:
         by_truth.setdefault(read_truth(label), label)
     for cell, old in draft.label_of.items():
         draft.label_of[cell] = old and by_truth[read_truth(old)]
-    return list(by_truth.values())
-
-
-def _refuse_more_than_two(draft: ReadingDraft, labels: list[str]) -> None:
-    column = draft.rows[draft.answer]
-    sizes = dict.fromkeys(labels, 0)
-    for cell, count in column.counts.items():
-        if label := draft.label_of[cell]:
-            sizes[label] += count
-    by_size = sorted(labels, key=sizes.__getitem__, reverse=True)
-    rarest = [cell for cell, label in draft.label_of.items() if label == by_size[-1]]
-    others = [cell for cell, label in draft.label_of.items() if label in by_size[2:]]
-    found = name_some([f"{label[:40]} ({sizes[label]:,})" for label in by_size])
-    text = f"the response is “{rarest[0][:40]}”, but there can be only two: found {found}."
-    option = "Name a time-out with --timeout ANSWER, keep only trials with --where, or join answers with --rename."
-    without_others = replace(draft.given, timeouts=(*draft.given.timeouts, *others))
-    replies = [Reply(f"Count only {by_size[0][:20]} and {by_size[1][:20]}", without_others)]
-    draft.ask(Topic.TIMEOUTS, " ".join(text.split()), option, replies, draft.rows.place(column.among(rarest)))
 
 
 def _check_capitals(draft: ReadingDraft, labels: list[str]) -> None:
@@ -209,7 +221,7 @@ def _modelled_first(draft: ReadingDraft, labels: list[str]) -> tuple[str, str]:
 def _modelled(draft: ReadingDraft, labels: list[str]) -> str:
     if response := draft.given.response:
         for name, label in [*zip(labels, labels, strict=True), *draft.label_of.items()]:
-            if label and _answer_key(name) == _answer_key(response):
+            if label and answer_key(name) == answer_key(response):
                 return label
         if len(labels) == 1 and not draft.study.labels_fixed:
             return response
@@ -217,7 +229,7 @@ def _modelled(draft: ReadingDraft, labels: list[str]) -> str:
         if truth is not None and (same := _meaning(truth, labels)):
             return same
         raise UserError(f"{draft.files}: the responses are {' and '.join(labels)}, so --response cannot be {response}.")
-    first, second = draft.study.labels
+    first, second, *_ = draft.study.labels
     if set(labels) <= {first, second}:
         return first
     if draft.program is Program.LINGUAL:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import Labels, Scale
 from lingual_al.parsing import name_key, read_number
 from lingual_al.project.sessions import Answer, Ending, Session
+from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.workflows.exchange.responses.answers import identifying_labels
 from lingual_al.workflows.exchange.responses.draft import ReadingDraft
 from lingual_al.workflows.exchange.responses.programs import FACTOR_PREFIX, FIELD_PREFIX, Program
@@ -19,16 +20,20 @@ from lingual_al.workflows.exchange.responses.rows import crossed
 
 @dataclass(frozen=True)
 class Responses:
-    """A study's answers, with a session for each participant."""
+    """A study's answers, with a session for each visit of each participant."""
 
-    labels: Labels  # the modelled response first
+    scale: Scale
     sessions: list[Session]
     answers: dict[str, list[Answer]]  # by session
     factors: list[str]
     covariates: list[str]
 
+    @property
+    def labels(self) -> Labels:
+        return self.scale.labels
 
-def build_responses(draft: ReadingDraft, labels: Labels, times: np.ndarray) -> Responses:
+
+def build_responses(draft: ReadingDraft, scale: Scale, times: np.ndarray) -> Responses:
     rows = draft.rows
     factors = [_without(FACTOR_PREFIX, name, draft) for name in draft.cues]
     cells = crossed(*(rows[name].codes for name in draft.cues))
@@ -38,6 +43,7 @@ def build_responses(draft: ReadingDraft, labels: Labels, times: np.ndarray) -> R
     levels = [conditions[cell] for cell in cells.tolist()]
     given = list(map(draft.label_of.__getitem__, rows[draft.answer].cells()))
     items = rows[draft.item].cells() if draft.item else [""] * len(rows)
+    blocks = rows[draft.block].cells() if draft.block else [MAIN_BLOCK] * len(rows)
     onsets = [None if math.isnan(time) else time for time in times.tolist()]
     ends: list[float | None] = [None] * len(rows)
     if draft.program is Program.LINGUAL and "rt_end" in rows.columns:
@@ -47,26 +53,38 @@ def build_responses(draft: ReadingDraft, labels: Labels, times: np.ndarray) -> R
 
     sessions = []
     answers = {}
-    for participant, own in _rows_by_participant(draft).items():
+    for (participant, visit), own in _rows_by_visit(draft).items():
         # The same answers always get the same id, so importing or merging them again adds nothing.
-        content = msgspec.json.encode([name_key(participant), [identities[row] for row in own]])
-        session_id = hashlib.sha256(content).hexdigest()[:32]
+        content: list[object] = [name_key(participant), [identities[row] for row in own]]
+        if draft.block or draft.visit:
+            content += [visit, [blocks[row] for row in own]]
+        session_id = hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
         sessions.append(
             Session(
                 id=session_id,
                 participant=participant,
                 kind="imported",
-                labels=labels,
+                labels=scale.labels,
+                visit=visit,
                 fields=fields[participant],
                 ended=Ending.IMPORTED,
             )
         )
         answers[session_id] = [
-            Answer(session_id, trial, levels[row], given[row], item=items[row], rt_onset=onsets[row], rt_end=ends[row])
+            Answer(
+                session_id,
+                trial,
+                levels[row],
+                given[row],
+                item=items[row],
+                rt_onset=onsets[row],
+                rt_end=ends[row],
+                block=blocks[row],
+            )
             for trial, row in enumerate(own, 1)
         ]
     covariates = [_without(FIELD_PREFIX, name, draft) for name in draft.covariates]
-    return Responses(labels, sessions, answers, factors, covariates)
+    return Responses(scale, sessions, answers, factors, covariates)
 
 
 def listeners_fields(draft: ReadingDraft) -> dict[str, dict[str, str]]:
@@ -99,11 +117,14 @@ def _without(prefix: str, column: str, draft: ReadingDraft) -> str:
     return column.removeprefix(prefix) if draft.program is Program.LINGUAL else column
 
 
-def _rows_by_participant(draft: ReadingDraft) -> dict[str, list[int]]:
-    own: dict[str, list[int]] = {}
-    for row, participant in enumerate(draft.rows[draft.participant].cells()):
-        own.setdefault(participant, []).append(row)
-    return own
+def _rows_by_visit(draft: ReadingDraft) -> dict[tuple[str, int], list[int]]:
+    """The rows of each participant's each visit, with first visits first."""
+    rows = draft.rows
+    visits = [draft.visit_of[cell] for cell in rows[draft.visit].cells()] if draft.visit else [1] * len(rows)
+    own: dict[tuple[str, int], list[int]] = {}
+    for row, key in enumerate(zip(rows[draft.participant].cells(), visits, strict=True)):
+        own.setdefault(key, []).append(row)
+    return {key: own[key] for key in sorted(own, key=lambda key: key[1])}
 
 
 def _identities(draft: ReadingDraft) -> list[object]:

@@ -36,13 +36,14 @@ def choose_cues(draft: ReadingDraft) -> None:
     named = set(map(column_name, draft.given.factors or ()))
     if draft.sound and draft.given.pattern is None and not named <= draft.rows.columns.keys():
         _from_sounds(draft)  # they may be parts of the pattern that is proposed
-    roles = {draft.participant, draft.answer, draft.item, draft.group, *draft.covariates}
+    roles = {draft.participant, draft.answer, draft.item, draft.group, draft.block, draft.visit, *draft.covariates}
     others = [name for name in draft.own_columns if name not in roles]
     known = list(draft.study.levels)
     if draft.given.factors is not None:
         draft.cues = list(dict.fromkeys(map(draft.column, draft.given.factors)))
         _check_chosen(draft, others)
     elif draft.program is Program.LINGUAL:
+        others = [name for name in others if name not in draft.scale_columns]
         draft.cues = [name for name in others if not is_bookkeeping(draft.program, name) and draft.rows[name].filled]
         return
     elif known and set(known) <= set(others):
@@ -139,7 +140,7 @@ def _stimuli(draft: ReadingDraft) -> list[np.ndarray]:
 def _dependence(draft: ReadingDraft, names: list[str], others: list[str]) -> Dependence:
     rows = draft.rows
     labels = rows[draft.answer].mapped(lambda cell: draft.label_of[cell] or "")
-    if len(labels.filled) != 2:
+    if len(labels.filled) < 2:
         return Dependence([], [])
     context = _stimuli(draft) + [rows[name].codes for name in others if EXPECTED_NAMES.fullmatch(name)]
     columns = {name: settled(draft, name).codes for name in names}
@@ -277,6 +278,8 @@ def _ask_for_cues(draft: ReadingDraft, candidates: list[str], doubtful: list[str
         text = "no column varies within a listener's trials as a cue does. Which columns are the cues?"
         choices = [[name] for name, reason in draft.unused.items() if reason is Unused.OF_LISTENER]
     option = _NAME_THEM
+    if doubtful and draft.cues:
+        option = f"Name the cues, as in --factors {','.join(draft.cues)}."
     if draft.sound and not draft.pattern:
         option += f" If the names in {draft.sound} hold them, describe those with --pattern too."
     draft.ask(Topic.CUES, text, option, [_with_cues(draft, names) for names in choices if names])

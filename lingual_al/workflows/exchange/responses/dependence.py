@@ -85,11 +85,13 @@ def _given_answer(column: np.ndarray, answers: np.ndarray, known: np.ndarray) ->
     cells = crossed(known)
     first_rows = np.unique(crossed(cells, column), return_index=True)[1]
     varies = np.bincount(cells[first_rows])[cells] > 1
-    # In each cell, only the rarer answer's repeats are evidence: one odd row fits any rule.
-    counts = np.zeros((cells.max(initial=0) + 1, 2))
-    np.add.at(counts, (cells[varies], crossed(answers)[varies]), 1)
-    rarer = counts.min(axis=1)
-    return bool(np.count_nonzero(varies) - 2 * np.count_nonzero(rarer) >= _LEAST_EVIDENCE and rarer.sum() >= 3)
+    # In each cell, only the rarer answers' repeats are evidence: one odd row fits any rule.
+    cells = cells[varies]
+    pairs = crossed(cells, answers[varies])
+    counts = np.bincount(pairs)
+    commonest = np.zeros(cells.max(initial=0) + 1, int)
+    np.maximum.at(commonest, cells, counts[pairs])
+    return bool(len(cells) - len(counts) >= _LEAST_EVIDENCE and len(cells) - commonest.sum() >= 3)
 
 
 def is_planned(column: np.ndarray, listeners: np.ndarray, context: list[np.ndarray]) -> bool:

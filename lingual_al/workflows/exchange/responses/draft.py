@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import Scale
 from lingual_al.errors import UserError
 from lingual_al.parsing import column_name
-from lingual_al.workflows.exchange.responses.programs import GORILLA_PREFIX, Program
+from lingual_al.workflows.exchange.responses.programs import GORILLA_PREFIX, SCALE_COLUMNS, Program
 from lingual_al.workflows.exchange.responses.reading import (
     SOURCE_COLUMN,
     LeftOut,
@@ -43,6 +43,8 @@ class ReadingDraft:
     rt: str = ""
     rt_unit: TimeUnit = "s"
     sound: str = ""
+    block: str = ""
+    visit: str = ""
     pattern: str = ""
     pattern_fields: list[str] = field(default_factory=list)
     cues: list[str] = field(default_factory=list)
@@ -52,7 +54,9 @@ class ReadingDraft:
     filters: list[RowFilter] = field(default_factory=list)
     dropped_rows: int = 0
     label_of: dict[str, str | None] = field(default_factory=dict)  # for each answer in the files; None is a time-out
-    labels: Labels | None = None
+    known_scale: Scale | None = None  # of the project or of our own export, unless it is two choices
+    scale: Scale | None = None
+    visit_of: dict[str, int] = field(default_factory=dict)  # for each cell of the visits' column
     unread_times: int = 0
     unused: dict[str, Unused] = field(default_factory=dict)
     left_out: dict[str, LeftOut] = field(default_factory=dict)
@@ -64,6 +68,16 @@ class ReadingDraft:
     @property
     def program(self) -> Program:
         return self.files.program
+
+    @property
+    def has_ratings(self) -> bool:
+        return self.given.as_ratings or bool(self.known_scale and self.known_scale.is_ordered)
+
+    @property
+    def scale_columns(self) -> list[str]:
+        """Those in which our own export describes its answers. In an export of two choices, such names are cues."""
+        is_described = self.program is Program.LINGUAL and set(SCALE_COLUMNS[:2]) <= self.rows.columns.keys()
+        return [name for name in SCALE_COLUMNS if name in self.rows.columns] if is_described else []
 
     @property
     def own_columns(self) -> list[str]:

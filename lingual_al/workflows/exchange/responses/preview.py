@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lingual_al.cues.design import sort_levels
 from lingual_al.workflows.exchange.responses.reading import Reading, StudySoFar
 from lingual_al.workflows.exchange.responses.rows import ResponseRows, crossed
 from lingual_al.workflows.exchange.responses.sources import ResponseFiles
@@ -42,7 +43,7 @@ def preview_reading(files: ResponseFiles, reading: Reading, study: StudySoFar) -
         trials=_first_cells(kept, np.arange(len(kept))),
         dropped=_first_cells(everything, np.flatnonzero(is_dropped)),
         values=values,
-        answers={cell: given[cell] for cell in sorted(commonest)},
+        answers={cell: given[cell] for cell in map(str, sort_levels(commonest))},
     )
 
 

@@ -27,6 +27,8 @@ TRAILING_COLUMNS = (
     "expected",
     "counted",
 )
+OCCASION_COLUMNS = ("block", "visit")  # both, and only if the study has blocks or visits
+SCALE_COLUMNS = ("answer_kind", "labels", "lowest", "highest", "reference")  # only if the answers are not two choices
 FACTOR_PREFIX = "factor_"
 FIELD_PREFIX = "field_"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import TWO_CHOICES, Labels, Scale
 from lingual_al.errors import UserError
 from lingual_al.parsing import column_name
 
@@ -45,6 +45,8 @@ class Reading:
     group: str | None = None
     rt: str | None = None
     sound: str | None = None
+    block: str | None = None
+    visit: str | None = None
     factors: tuple[str, ...] | None = None
     covariates: tuple[str, ...] = ()
     pattern: str | None = None  # gives columns from the sound's name
@@ -52,21 +54,33 @@ class Reading:
     all_rows: bool = False  # no filters are proposed beside those in `where`
     timeouts: tuple[str, ...] = ()  # answers that mean none was given, beside the usual ones
     rename: Mapping[str, str] = field(default_factory=dict)  # the label of an answer as the files have it
-    response: str | None = None  # the modelled answer
+    response: str | None = None  # the modelled one of two answers
+    reference: str | None = None  # what three categories or more are compared with
+    ratings: bool = False
+    scale: tuple[str, ...] = ()  # of ratings: its two ends as numbers, or all its words from the lowest up
     rt_unit: TimeUnit | None = None
     sheets: tuple[str, ...] | None = None
     spellings: Joining | None = None  # for those that may be one level or two
     repeats: Joining | None = None  # for an id that is in several files or sheets
+
+    @property
+    def as_ratings(self) -> bool:
+        return self.ratings or bool(self.scale)
 
 
 @dataclass(frozen=True)
 class StudySoFar:
     """What a project already has, which a reading follows where the files allow."""
 
-    labels: Labels = ("RQ", "ISQ")
+    scale: Scale = TWO_CHOICES
     former_labels: Mapping[str, str] = field(default_factory=dict)
     labels_fixed: bool = False  # whether answers or catch trials depend on them
     levels: Mapping[str, list[str]] = field(default_factory=dict)  # of each factor
+    blocks: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> Labels:
+        return self.scale.labels
 
 
 class Topic(StrEnum):
@@ -78,6 +92,7 @@ class Topic(StrEnum):
     ROWS = "rows"
     SPELLINGS = "spellings"
     TIMEOUTS = "timeouts"
+    KIND = "kind"
     RESPONSE = "response"
     CUES = "cues"
 

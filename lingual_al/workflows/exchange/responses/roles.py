@@ -13,6 +13,7 @@ from lingual_al.workflows.exchange.responses.draft import ReadingDraft
 from lingual_al.workflows.exchange.responses.programs import (
     ITEM_NAMES,
     PARTICIPANT_NAMES,
+    RATING_NAMES,
     RT_NAMES,
     Program,
     answer_columns,
@@ -62,6 +63,8 @@ def _proposed_answer(draft: ReadingDraft) -> str:
             sizes[name] = sum(answers.values())
     if "response" in sizes or (candidates == ["response"]):
         return "response"
+    if not candidates and draft.given.as_ratings:
+        candidates = list(filter(RATING_NAMES.fullmatch, columns))
     rivals = [name for name in sizes if sizes[name] * _CLEARLY_MORE > max(sizes.values())] or candidates
     if len(rivals) == 1:
         return rivals[0]
@@ -218,6 +221,9 @@ def settle_repeats(draft: ReadingDraft) -> None:
     repeated = [name for name, indexes in sources.items() if len(indexes) > 1]
     if not repeated or draft.given.repeats == "join":
         return
+    occasions = [rows[name].codes for name in (draft.block, draft.visit) if name]
+    if occasions and not draft.given.repeats and follows(rows.source, ids.codes, *occasions):
+        return  # each file is another block or visit
     if draft.given.repeats == "apart":
         pairs = zip(ids.cells(), rows[SOURCE_COLUMN].cells(), strict=True)
         names = [f"{name} ({source})" if len(sources[name]) > 1 else name for name, source in pairs]

@@ -21,6 +21,7 @@ from lingual_al.workflows.exchange.responses.building import Responses
 from lingual_al.workflows.exchange.responses.reading import Reading, StudySoFar
 from lingual_al.workflows.exchange.responses.sources import ResponseFiles, load_responses
 from lingual_al.workflows.exchange.responses.understanding import Understanding, understand
+from lingual_al.workflows.listening.stimuli.answer_settings import with_answers
 from lingual_al.workflows.listening.stimuli.study import check_covariates, design_of, save_listening
 
 
@@ -43,8 +44,9 @@ def study_so_far(project: Project) -> StudySoFar:
     for factor in factors_of(tests):
         levels[factor] = list(dict.fromkeys(test.levels[factor] for test in tests if factor in test.levels))
     chosen = settings.labels != ListeningSettings().labels or settings.buttons or any(one.expected for one in stimuli)
-    fixed = bool(heard.labels_in_use(project) or (stimuli and chosen))
-    return StudySoFar(settings.labels, settings.renamed_labels if fixed else {}, fixed, levels)
+    fixed = bool(heard.labels_in_use(project) or (stimuli and chosen) or not settings.scale.is_two_choice)
+    blocks = tuple(dict.fromkeys([*(block.name for block in settings.blocks), *heard.answered_blocks(project)]))
+    return StudySoFar(settings.scale, settings.renamed_labels if fixed else {}, fixed, levels, blocks)
 
 
 def import_responses(
@@ -57,9 +59,10 @@ def import_responses(
     understanding = understand(files, reading or Reading(), study)
     responses = understanding.responses()
     settings = _with_covariates(project.settings.listening, responses)
-    if not study.labels_fixed and settings.labels != responses.labels:
-        buttons = {label: text for label, text in settings.buttons.items() if label in responses.labels}
-        settings = replace(settings, labels=responses.labels, buttons=buttons, former_labels={})
+    if not study.labels_fixed and settings.scale != responses.scale:
+        settings = replace(with_answers(settings, responses.scale), former_labels={})
+    elif reading and reading.reference:
+        settings = replace(settings, reference_label=responses.scale.reference)
     stored_as = _stored_labels(responses.labels, settings.labels)
     answers = {key: sessions.relabelled_answers(given, stored_as) for key, given in responses.answers.items()}
     try:
@@ -79,7 +82,9 @@ def import_responses(
             sessions.update_session(db, session)
         if settings != project.settings.listening:
             save_listening(project, settings)
-    return ResponsesImported(len(new), len(responses.sessions) - len(new), responses.factors, stored_as, understanding)
+    added = len({session.participant for session in new})
+    skipped = len({session.participant for session in responses.sessions}) - added
+    return ResponsesImported(added, skipped, responses.factors, stored_as, understanding)
 
 
 def _tests(project: Project) -> list[Stimulus]:
@@ -125,23 +130,25 @@ def _stimuli_answered(by_session: dict[str, list[Answer]]) -> list[Stimulus]:
 def _not_yet_in(project: Project, arriving: list[Session], answers: dict[str, list[Answer]]) -> list[Session]:
     """The sessions of those who are neither here nor have withdrawn. An id with other answers here is refused."""
     known = sessions.read_sessions(project)
-    by_participant = {name_key(session.participant): session.id for session in known if session.of_participant}
+    by_visit = {(name_key(one.participant), one.visit): one.id for one in known if one.of_participant}
     known_ids = {session.id for session in known}
     new = []
-    clashes = []
+    clashes: dict[str, None] = {}
     for session in arriving:
         withdrawn = sessions.is_erased(project, session.participant) or sessions.is_erased_session(project, session.id)
         if session.id in known_ids or withdrawn:
             continue
-        twin_id = by_participant.get(name_key(session.participant))
+        twin_id = by_visit.get((name_key(session.participant), session.visit))
         if twin_id is None:
             new.append(session)
         elif _test_trials(sessions.answers_of(project, twin_id)) != _test_trials(answers[session.id]):
-            clashes.append(session.participant)
+            clashes[session.participant] = None
     if clashes:
-        raise UserError(f"the project has other answers for {name_some(clashes)}. Give these other ids.")
+        raise UserError(
+            f"the project has other answers for {name_some(list(clashes))}. Give these other ids or visits."
+        )
     return new
 
 
 def _test_trials(answers: list[Answer]) -> list[object]:
-    return [(answer.levels, answer.item, answer.label) for answer in answers if answer.role == "test"]
+    return [(answer.levels, answer.item, answer.label, answer.block) for answer in answers if answer.role == "test"]

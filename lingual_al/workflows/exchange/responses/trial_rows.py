@@ -182,6 +182,8 @@ def _keep_loop(draft: ReadingDraft) -> None:
 
 def _keep_kinds(draft: ReadingDraft, name: str) -> None:
     """Keep the kind of row in which listeners had a choice."""
+    if name in (draft.block, draft.visit):
+        return
     if not _is_open(draft, name) or not 1 < len(draft.rows[name].counts) <= 3 * _MOST_KINDS:
         return
     rows = draft.rows

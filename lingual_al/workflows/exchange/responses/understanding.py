@@ -6,7 +6,7 @@ import numpy as np
 
 from lingual_al.errors import UserError
 from lingual_al.words import capitalised
-from lingual_al.workflows.exchange.responses import answers, roles, spellings
+from lingual_al.workflows.exchange.responses import answers, kinds, occasions, roles, spellings
 from lingual_al.workflows.exchange.responses.building import Responses, build_responses, listeners_fields
 from lingual_al.workflows.exchange.responses.cues import choose_cues
 from lingual_al.workflows.exchange.responses.draft import ReadingDraft
@@ -70,8 +70,8 @@ class Understanding:
             raise UserError(" ".join(sentences))
         if self.problem:
             raise self.problem
-        assert draft.labels
-        return build_responses(draft, draft.labels, self.times)
+        assert draft.scale
+        return build_responses(draft, draft.scale, self.times)
 
 
 def understand(files: ResponseFiles, given: Reading, study: StudySoFar) -> Understanding:
@@ -99,6 +99,7 @@ def _take_steps(draft: ReadingDraft) -> np.ndarray:
     choose_sound(draft)
     if draft.given.pattern:
         apply_pattern(draft, draft.given.pattern)
+    occasions.choose_occasions(draft)
     choose_rows(draft)
     if draft.program.is_raw:
         _take_out_markup(draft)
@@ -109,7 +110,9 @@ def _take_steps(draft: ReadingDraft) -> np.ndarray:
     roles.settle_repeats(draft)
     roles.choose_item_and_group(draft)
     times = answers.reaction_times(draft)
-    answers.choose_labels(draft, times)
+    draft.known_scale = kinds.known_scale(draft)
+    answers.label_cells(draft, times)
+    kinds.choose_scale(draft)
     choose_cues(draft)
 
     draft.as_typed = draft.rows
@@ -117,6 +120,7 @@ def _take_steps(draft: ReadingDraft) -> np.ndarray:
         spellings.settle_column(draft, name, is_code=name == draft.item)
     for name in draft.cues:
         spellings.check_levels(draft, name)
+    occasions.settle_occasions(draft)
     listeners_fields(draft)  # refuses a group that changes within a listener
     return times
 

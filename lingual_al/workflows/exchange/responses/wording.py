@@ -1,5 +1,7 @@
 """Sentences on what was understood of response files."""
 
+from lingual_al.cues.scale import AnswerKind, Scale
+from lingual_al.parsing import read_number
 from lingual_al.words import capitalised, counted, listed
 from lingual_al.workflows.exchange.responses.draft import ReadingDraft
 from lingual_al.workflows.exchange.responses.programs import Program
@@ -25,6 +27,8 @@ ROLE_CAPTIONS = {
     "group": "Group",
     "rt": "Reaction time",
     "sound": "Sound",
+    "block": "Block",
+    "visit": "Visit",
 }
 UNUSED_CAPTIONS = {
     Unused.FOLLOWS_ANSWER: "follows from the answer",
@@ -107,6 +111,8 @@ def remarks(draft: ReadingDraft) -> list[str]:
             f"The same in all of a listener's trials, so not taken for a cue: {listed(own, _MOST_NAMED)}. "
             "Such a column can be named as a covariate, or as a cue that varies between listeners."
         )
+    if counted_as := [f"“{cell}” is {visit}" for cell, visit in draft.visit_of.items() if cell != str(visit)]:
+        lines.append(f"Of the visits, {listed(counted_as, _MOST_NAMED)}.")
     if draft.unread_times:
         lines.append(f"Not kept, as they are no plain numbers: {counted(draft.unread_times, 'reaction time')}.")
     return lines
@@ -163,16 +169,34 @@ def _roles_sentence(draft: ReadingDraft) -> str:
         "Pattern": draft.pattern and f"{draft.pattern} in {draft.sound}",
         "Item": draft.item,
         "Group": draft.group,
+        "Block": draft.block and f"{draft.block} ({', '.join(draft.rows[draft.block].filled)})",
+        "Visit": draft.visit,
         "Covariates": ", ".join(draft.covariates),
         "Reaction time": draft.rt and f"{draft.rt}, in {draft.rt_unit}",
     }
     return " ".join(f"{role}: {column}." for role, column in roles.items() if column)
 
 
+def scale_sentence(scale: Scale) -> str:
+    first, second, *_ = scale.labels
+    if scale.is_two_choice:
+        return f"The answers are “{first}”, which is modelled, and “{second}”."
+    if scale.has_categories:
+        compared = listed([f"“{label}”" for label in scale.compared])
+        return f"The answers are categories: {compared}, each against “{scale.reference}”."
+    kind = "slider" if scale.kind == AnswerKind.SLIDER else f"{scale.size}-point scale"
+    return f"The answers are on a {kind} from {scale.lowest} (“{second}”) to {scale.highest} (“{first}”)."
+
+
 def _answers_sentence(draft: ReadingDraft) -> str:
-    first, second = draft.labels or ("", "")
-    sentence = f"The answers are “{first}”, which is modelled, and “{second}”."
-    if renamed := [f"“{cell}” as “{label}”" for cell, label in draft.label_of.items() if label not in (cell, None)]:
+    assert draft.scale
+    sentence = scale_sentence(draft.scale)
+    changed = {cell: label for cell, label in draft.label_of.items() if label not in (cell, None)}
+    if draft.scale.is_ordered:  # 4.0 is plainly 4
+        changed = {
+            cell: label for cell, label in changed.items() if cell in draft.given.rename or read_number(cell) is None
+        }
+    if renamed := [f"“{cell}” as “{label}”" for cell, label in changed.items()]:
         sentence += f" Read {listed(renamed, _MOST_NAMED)}."
     if timeouts := [f"“{cell}”" if cell else "empty" for cell, label in draft.label_of.items() if label is None]:
         sentence += f" Time-outs: {listed(timeouts, _MOST_NAMED)}."

@@ -164,7 +164,7 @@ def _read_pilot(inputs: Inputs, files: ResponseFiles, reading: Reading) -> Respo
     levels = {}
     if study := inputs.planned_study:
         levels = {factor: list(map(str, order)) for factor, order in study.design.levels.items()}
-    so_far = StudySoFar(inputs.listening.labels, inputs.listening.renamed_labels, levels=levels)
+    so_far = StudySoFar(inputs.listening.scale, inputs.listening.renamed_labels, levels=levels)
     understanding = understand(files, reading, so_far)
     if understanding.draft.questions:
         question = understanding.draft.questions[0]

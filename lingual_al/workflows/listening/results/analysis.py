@@ -123,9 +123,8 @@ def analyse_table(
     path: Path, responses: Responses, runner: Runner, *, lapses: bool | None = None, covariates: Sequence[str] = ()
 ) -> Analysis:
     """Fit the responses that were read from the table at `path`."""
-    settings = ListeningSettings(
-        labels=responses.labels, covariates=_known_covariates(path, covariates, responses.sessions)
-    )
+    settings = ListeningSettings(covariates=_known_covariates(path, covariates, responses.sessions))
+    settings = settings.with_scale(responses.scale)
     if lapses is not None:
         settings = replace(settings, lapses=lapses)
     answers = _counted_answers(responses.answers)
