@@ -52,8 +52,12 @@ def listener(window: Any) -> Callable[[], bool]:
     def press() -> None:
         allowed = running.procedure.screen.allowed if running.view else None
         if allowed:
-            keys = [Qt.Key.Key_Space] if "proceed" in allowed else [Qt.Key.Key_F, Qt.Key.Key_J]
-            QTest.keyClick(running.view, random.choice(keys))
+            keys = running.procedure.settings.response_keys
+            if "proceed" in allowed or not keys:  # a slider is moved, and then confirmed
+                QTest.keyClick(running.view, random.choice([Qt.Key.Key_Home, Qt.Key.Key_Right, Qt.Key.Key_End]))
+                QTest.keyClick(running.view, Qt.Key.Key_Space)
+            else:
+                QTest.keyClicks(running.view, random.choice(keys))
 
     timer = QTimer(window, interval=5)
     timer.timeout.connect(press)
@@ -140,7 +144,7 @@ def victim(path: Path) -> None:
             if not view or not procedure.trial:
                 return over()
             trial = procedure.trial
-            for button, label in zip((view.left, view.right), procedure.sides, strict=True):
+            for label, button in view.answers.buttons.items():
                 if button.isDown():
                     os.write(
                         1, f"{procedure.trials.session.id} {trial.number} {trial.stimulus.file} {label}\n".encode()

@@ -12,14 +12,17 @@ from lingual_al.project.sessions import Session
 from lingual_al.project.tombstones import Tombstone
 
 
-def set_details(project: Project, session_id: str, participant: str, fields: Mapping[str, str]) -> None:
-    """Store a session's participant id and fields. Only a real change counts as a correction."""
+def set_details(project: Project, participant: str, fields: Mapping[str, Mapping[str, str]]) -> None:
+    """Store a participant's id, and the fields of each of their sessions. Only a real change counts as a correction."""
     with project.transaction() as db:
-        db.execute(
+        db.executemany(
             "UPDATE sessions SET participant = :participant, fields = :fields,"
             " correction_revision = correction_revision + 1"
             " WHERE id = :id AND (participant, fields) != (:participant, :fields)",
-            {"id": session_id, "participant": participant, "fields": msgspec.json.encode(fields).decode()},
+            [
+                {"id": session_id, "participant": participant, "fields": msgspec.json.encode(own).decode()}
+                for session_id, own in fields.items()
+            ],
         )
 
 

@@ -12,6 +12,7 @@ import msgspec
 
 from lingual_al import __version__
 from lingual_al.cues.scale import Labels
+from lingual_al.parsing import name_key
 from lingual_al.project.folder import Project
 from lingual_al.project.session_plans import SessionPlan, insert_plan, read_scale
 from lingual_al.project.settings.blocks import MAIN_BLOCK
@@ -77,6 +78,11 @@ class Session(msgspec.Struct, frozen=True, kw_only=True):
     def resumable(self) -> bool:
         """Whether a person began it and has trials left."""
         return self.kind in ("person", "pilot") and not self.ended
+
+    def is_other_visit(self, other: "Session") -> bool:
+        """Whether the two are different visits of one person. A pilot is never the same person as a participant."""
+        same_id = name_key(self.participant) == name_key(other.participant)
+        return same_id and self.visit != other.visit and self.of_participant == other.of_participant
 
 
 class Answer(msgspec.Struct, frozen=True, gc=False):

@@ -154,6 +154,8 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
             is_character = len(key) == 1 and not key.isspace()
             if not is_character and key not in NAMED_KEYS:
                 raise UserError(f"“{key}” is not a key. Use one character, or one of {', '.join(NAMED_KEYS)}.")
+        if self.answer_kind == AnswerKind.SLIDER:
+            keys += ["Left", "Right"]
         if len(set(keys)) < len(keys):
             raise UserError("The response keys and the replay key must all differ.")
 

@@ -38,7 +38,7 @@ def files_holding(project, text):
     ("criterion", "strict", "loose", "excluded", "reason"),
     [
         ("unfinished", True, False, "left", "not finished"),
-        ("min_catch_correct", 0.6, 0.5, "careless", "1 of 2 catch trials right"),
+        ("min_catch_correct", 0.6, 0.5, "careless", "2 of 4 catch trials right"),
         ("max_timeouts", 0.2, 0.25, "slow", "1 of 4 trials timed out"),
         ("max_same_answer", 0.9, 1.0, "same", "100% of answers the same"),
         ("min_median_rt", 0.3, 0.1, "hasty", "median reaction time 0.10 s"),
@@ -51,7 +51,7 @@ def test_each_criterion_excludes_reversibly(project, criterion, strict, loose, e
     add_listener(project, "same", ["RQ"] * 12)
     sessions.add_answer(project, Answer(add_listener(project, "hasty", []).id, 1, {}, "RQ", rt_onset=0.1))
     careless = add_listener(project, "careless")
-    for trial, label in ((13, "RQ"), (14, "ISQ")):
+    for trial, label in enumerate(["RQ", "ISQ", None, "RQ", "ISQ"], 13):
         sessions.add_answer(project, Answer(careless.id, trial, {}, label, role="catch", expected="RQ"))
     everyone = ["careless", "hasty", "left", "same", "slow"]
     assert counted(project) == everyone

@@ -77,7 +77,7 @@ def test_64_trials_by_key_and_mouse_are_there_after_reopening(tmp_path, user, qt
     user.type(Qt.Key.Key_Return, "proceed")
     given = []
     for number in range(64):
-        user.ready_for("left")
+        user.ready_for("answer")
         stimulus = user.running.procedure.trial.stimulus
         shown = texts(view) + texts(user.running)
         assert not any(word in shown for word in ["flac", "RMSE", *stimulus.levels, *stimulus.levels.values()])
@@ -85,7 +85,7 @@ def test_64_trials_by_key_and_mouse_are_there_after_reopening(tmp_path, user, qt
         if number % 2:
             qtbot.keyClick(view, "f" if late else "J")
         else:
-            user.click(view.left if late else view.right)
+            user.click(view.answers.buttons["RQ" if late else "ISQ"])
         given.append((stimulus.file, "RQ" if late else "ISQ"))
     user.wait(lambda: "Thank you" in texts(view))
     qtbot.keyClick(view, Qt.Key.Key_Escape)
@@ -108,7 +108,7 @@ def test_a_real_server_receives_a_sessions_stimuli_whole_and_sample_exact(null_s
         user.seat(user.seating.start_button)
         user.type(Qt.Key.Key_Space, "proceed")
         for _ in range(4):
-            user.type("f", "left")
+            user.type("f", "answer")
         user.wait(lambda: user.running.procedure.over)
         (answers,) = user.answers().values()
         clean = [answer for answer in answers if not answer.dropouts]  # a busy test machine can cause one
@@ -131,7 +131,7 @@ def test_after_esc_the_used_id_offers_to_resume_with_the_same_sides(set_up, user
     user.open(project)
     view = user.seat(user.seating.start_button)
     user.type(Qt.Key.Key_Space, "proceed")
-    user.type(Qt.Key.Key_Left, "left")
+    user.type(Qt.Key.Key_Left, "answer")
     qtbot.keyClick(view, Qt.Key.Key_Escape)
     user.click(user.running.next_button)
     user.wait(lambda: user.seating.unfinished.rows)
@@ -141,8 +141,8 @@ def test_after_esc_the_used_id_offers_to_resume_with_the_same_sides(set_up, user
     user.wait(lambda: user.window.findChild(QMessageBox))
     view = user.seat(next(b for b in user.window.findChild(QMessageBox).buttons() if b.text() == "Resume"))
     user.type(Qt.Key.Key_Space, "proceed")
-    user.type(Qt.Key.Key_Right, "right")
-    assert "<b>R & Q</b>" in texts(view.right)
+    user.type(Qt.Key.Key_Right, "answer")
+    assert "<b>R & Q</b>" in texts(view.answers.buttons["RQ"])
     user.running.stop()
     _, answers = user.answers().values()
     assert [(answer.trial, answer.label) for answer in answers] == [(1, "ISQ"), (2, "RQ")]
@@ -152,13 +152,13 @@ def test_a_held_key_or_a_double_click_answers_once(set_up, user, qtbot, fake_sou
     user.open(set_up(pause_before=0.0, pause_after=0.0, early_answers=True))
     view = user.seat(user.seating.start_button)
     user.type(Qt.Key.Key_Space, "proceed")
-    user.ready_for("left")
+    user.ready_for("answer")
     fake_sound.speed = 0
-    qtbot.mouseClick(view.right, LEFT)
-    qtbot.mouseDClick(view.right, LEFT)
+    qtbot.mouseClick(view.answers.buttons["ISQ"], LEFT)
+    qtbot.mouseDClick(view.answers.buttons["ISQ"], LEFT)
     fake_sound.speed = 20
-    user.type("f", "left")
-    user.ready_for("left")
+    user.type("f", "answer")
+    user.ready_for("answer")
     for flagged in (True, False):  # X11 sends both kinds
         for kind in (QEvent.Type.KeyRelease, QEvent.Type.KeyPress):
             event = QKeyEvent(kind, Qt.Key.Key_F, Qt.KeyboardModifier.NoModifier, "f", flagged)
@@ -174,7 +174,7 @@ def test_a_pilot_can_watch_the_estimates_and_recover_a_lost_device(set_up, user,
     qtbot.keyClick(user.seating.screens, Qt.Key.Key_End)
     view = user.seat(user.seating.start_button)
     user.type(Qt.Key.Key_Space, "proceed")
-    user.type("f", "left")
+    user.type("f", "answer")
     user.wait(lambda: "Pilot P1, 1 answer" in user.running.panel.headline.text())
     assert view.window() is user.window and user.window.page.busy()
     del fake_sound.devices[0]
@@ -183,7 +183,7 @@ def test_a_pilot_can_watch_the_estimates_and_recover_a_lost_device(set_up, user,
     qtbot.keyClick(user.running.devices.outputs, Qt.Key.Key_Down)
     user.click(user.running.pause_button)
     user.type(Qt.Key.Key_Space, "proceed")
-    user.type("j", "right")
+    user.type("j", "answer")
     user.click(user.running.stop_button)
     assert [[answer.device for answer in answers] for answers in user.answers().values()] == [["Headphones", "Spare"]]
     assert [session.kind for session in sessions.read_sessions(user.project)] == ["pilot"]
@@ -240,10 +240,10 @@ def test_a_session_pauses_when_its_project_is_moved_and_keeps_what_it_showed(set
     fake_sound.speed = 20
     user.seat(user.seating.start_button)
     user.type(Qt.Key.Key_Space, "proceed")
-    user.type("f", "left")
-    user.ready_for("left")
+    user.type("f", "answer")
+    user.ready_for("answer")
     moved = user.project.path.rename(tmp_path / "moved")
-    user.type("f", "left")
+    user.type("f", "answer")
     user.wait(lambda: "moved, renamed" in user.running.problem.text())
     assert user.running.procedure.trials.progress.answers == 1
     user.window.close()

@@ -18,7 +18,8 @@ from lingual_al.project.stimuli import Stimulus, read_stimuli, write_stimuli
 from lingual_al.workflows.listening.participants import counting
 from lingual_al.workflows.listening.sessions.procedure import Procedure
 from lingual_al.workflows.listening.sessions.seating import overview
-from lingual_al.workflows.listening.sessions.start import Unfinished, resume, start, start_agent
+from lingual_al.workflows.listening.sessions.start import resume, start, start_agent
+from lingual_al.workflows.listening.sessions.visits import Unfinished
 
 TEXTS = Texts()
 EXTRAS = [
@@ -55,9 +56,11 @@ def seat(begin, player, fake_sound):
                 time.sleep(0.002)
 
         def do(self, press):
+            """Play, proceed, or answer with a label."""
+            press, label = (press, "") if press in ("play", "proceed") else ("answer", press)
             fake_sound.skip(0.5)
             self.wait(lambda: press in self.screen.allowed)
-            self.press(press)
+            self.press(press, label)
 
         def stored(self):
             return sessions.read_answers(self.trials.project, [self.trials.session.id])[self.trials.session.id]
@@ -88,10 +91,15 @@ def test_practice_fillers_catches_and_breaks_come_where_they_are_set(set_up, beg
     set_up(*EXTRAS, filler_every=2, catch_every=4, break_every=4)
     trials = begin()
     played = answer(trials)
-    assert "".join(trial.role[0] for trial in played) == "pttfttfcttfttfc"
-    assert {t.number: t.notice for t in played if t.notice} == {1: TEXTS.practice, 2: TEXTS.start, 9: TEXTS.rest}
+    assert Counter(trial.role for trial in played) == {"practice": 1, "test": 8, "filler": 4, "catch": 4}
+    fifth_test = [trial.number for trial in played if trial.role == "test"][4]
+    assert {t.number: t.notice for t in played if t.notice} == {
+        1: TEXTS.practice,
+        2: TEXTS.start,
+        fifth_test: TEXTS.rest,
+    }
     assert set(Counter(t.stimulus.file for t in played if t.role == "filler").values()) == {2}
-    assert trials.progress.tests == 8 and trials.ended is sessions.Ending.MAXIMUM
+    assert trials.progress.done == 8 and trials.ended is sessions.Ending.MAXIMUM
 
 
 def test_practice_on_test_sounds_teaches_the_learner_nothing(set_up, begin):
@@ -177,16 +185,16 @@ def test_answers_are_locked_until_the_end_and_timed_from_both_ends(set_up, seat,
     run.do("proceed")
     run.wait(lambda: run.screen.playing)
     fake_sound.skip(0.5)
-    run.press("left")
+    run.press("answer", "RQ")
     run.wait(lambda: run.screen.allowed)
     ended = fake_sound.now()
     run.press("play")
     run.wait(lambda: run.screen.playing)
     assert not run.screen.allowed and not run.stored()
     run.wait(lambda: run.screen.allowed)
-    assert run.screen.allowed == {"left", "right"}
+    assert run.screen.allowed == {"answer"}
     pressed = fake_sound.now()
-    run.press("right")
+    run.press("answer", "ISQ")
     run.wait(lambda: run.screen.chosen)
     (stored,) = run.stored()
     assert (stored.label, stored.replays, stored.device) == ("ISQ", 1, "Headphones")
@@ -199,8 +207,8 @@ def test_an_early_answer_counts_once_and_leaves_the_sound_whole(set_up, seat, fa
     run = seat()
     run.do("proceed")
     run.wait(lambda: run.screen.playing)
-    run.do("left")
-    run.press("right")
+    run.do("RQ")
+    run.press("answer", "ISQ")
     run.wait(lambda: run.over)
     (stored,) = run.stored()
     assert stored.label == "RQ" and stored.rt_end < 0 < stored.rt_onset
@@ -232,17 +240,17 @@ def test_a_lost_device_pauses_until_the_experimenter_chooses_another(set_up, sea
     run = seat()
     for press in ("play", "proceed", "proceed"):
         run.do(press)
-    run.wait(lambda: "left" in run.screen.allowed)
+    run.wait(lambda: "answer" in run.screen.allowed)
     cut_off = run.trial
     fake_sound.devices = [Device("Loudspeakers", "Stand-in", RATE, 2)]
-    run.press("left")
+    run.press("answer", "RQ")
     assert run.paused and "Headphones was lost" in run.problem and run.screen.text == TEXTS.paused
     run.go_on()
     run.wait(lambda: run.paused)
     assert "not connected" in run.problem and not run.stored()
     player.choose("Loudspeakers")
     run.go_on()
-    for press in ("play", "proceed", "proceed", "left"):
+    for press in ("play", "proceed", "proceed", "RQ"):
         run.do(press)
     run.wait(lambda: run.screen.chosen)
     assert [(stored.file, stored.device) for stored in run.stored()] == [(cut_off.stimulus.file, "Loudspeakers")]
@@ -253,13 +261,13 @@ def test_an_answer_that_cannot_be_stored_is_not_shown_as_accepted(set_up, seat):
     run = seat()
     run.do("proceed")
     project.query("PRAGMA query_only=1")
-    run.do("left")
+    run.do("RQ")
     run.wait(lambda: run.paused or run.screen.chosen)
     assert "read-only" in run.problem and run.trials.progress.answers == 0
     project.query("PRAGMA query_only=0")
     run.go_on()
     run.do("proceed")
-    run.do("right")
+    run.do("ISQ")
     run.pause()
     run.close()
     assert [(stored.trial, stored.label) for stored in run.stored()] == [(1, "ISQ")]

@@ -155,7 +155,14 @@ class ParticipantsPage(Page):
             self.refresh()
 
         form = {"Participant id": id_box} | {field.capitalize(): box for field, box in boxes.items()}
-        ask(self, "Correct a session", "The answers stay as they are.", form, correct, "Correct")
+        ask(
+            self,
+            "Correct a session",
+            "The answers stay as they are. The change holds for every visit.",
+            form,
+            correct,
+            "Correct",
+        )
 
     def _erase(self) -> None:
         project = self.context.project

@@ -1,58 +1,17 @@
 """What the participant sees: no factor, file name or estimate, and no word that the researcher cannot change."""
 
-from collections.abc import Callable
-from typing import Literal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QScreen
+from PySide6.QtWidgets import QLayout, QProgressBar, QSizePolicy, QStackedLayout, QWidget
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QScreen
-from PySide6.QtWidgets import QLabel, QLayout, QProgressBar, QPushButton, QSizePolicy, QStackedLayout, QWidget
-
-from lingual_al.gui.widgets import column, holder, label, row, scrolled
+from lingual_al.cues.scale import AnswerKind
+from lingual_al.errors import UserError
+from lingual_al.gui.listening.sessions.answers import CONFIRMING_KEYS, MOST_IN_A_ROW, make_panel
+from lingual_al.gui.listening.sessions.buttons import Button, centred_label, key_hint
+from lingual_al.gui.widgets import column, holder, row, scrolled
 from lingual_al.gui.widgets.keys import pressed_keys
 from lingual_al.gui.widgets.theme import colours
 from lingual_al.workflows.listening.sessions.procedure import Press, Procedure, Screen
-
-_KEY_SIGNS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Space": "␣"}
-_CENTRE = Qt.AlignmentFlag.AlignCenter
-
-
-def _centred_label(text: str, points: int, role: Literal["", "hint"] = "") -> QLabel:
-    widget = label(text, role)
-    widget.setAlignment(_CENTRE)
-    widget.setStyleSheet(f"font-size: {points}pt")
-    return widget
-
-
-class _Button(QPushButton):
-    """Acts as it goes down, which is the moment of the response, and wraps a long text."""
-
-    def __init__(self, text: str, key: str, act: Callable[[], None], points: int) -> None:
-        super().__init__()
-        self.setAccessibleName(text)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.clicked.connect(lambda: act())
-        self.caption = label(text)
-        key_name = key.title()
-        sign = label(_KEY_SIGNS.get(key_name, key_name), "hint")
-        self.caption.setStyleSheet(f"font-size: {points}pt")
-        sign.setStyleSheet(f"font-size: {max(10, points * 3 // 5)}pt")
-        for part in (self.caption, sign):
-            part.setAlignment(_CENTRE)
-        self._layout = column(None, self.caption, sign, None)
-        self._layout.setSpacing(0)
-        self._layout.setContentsMargins(6, 3, 6, 3)
-        self.setLayout(self._layout)
-
-    def sizeHint(self) -> QSize:
-        return self._layout.sizeHint()
-
-    def minimumSizeHint(self) -> QSize:
-        return self._layout.sizeHint()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.click()
 
 
 class _Speaker(QWidget):
@@ -85,77 +44,66 @@ class ParticipantView(QWidget):
         self._shown: Screen | None = None
         self._last_release = (0, 0)  # the key, and its time
         settings = procedure.settings
-        self._keys: dict[str, Press] = {
-            settings.keys[0].title(): "left",
-            settings.keys[1].title(): "right",
-            settings.replay_key.title(): "play",
-        }
         self.setWindowTitle(" ")
         self.setAccessibleName(settings.texts.question)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         points = 20 if full else 10
-        self._make_buttons(points)
-        self.text = _centred_label("", points)
-        self.stimulus_text = _centred_label("", points)
+        self.answers = make_panel(procedure.trials, lambda label: self._press("answer", label), points, full=full)
+        self.replay = self._make_button(settings.texts.replay, settings.replay_key, "play", points * 4 // 5 + 1)
+        self.play = self._make_button(settings.texts.play, settings.replay_key, "play", points)
+        self.proceed = self._make_button(settings.texts.proceed, "Space", "proceed", points)
+        self.text = centred_label("", points)
+        self.stimulus_text = centred_label("", points)
+        self.question = centred_label("", points)
         self.speaker = _Speaker()
         self.speaker.setFixedHeight(points * 3)
-        self.progress = QProgressBar(textVisible=False, maximum=settings.max_trials)
+        self.progress = QProgressBar(textVisible=False, maximum=procedure.trials.progress.total)
         self.progress.setFixedHeight(6)
         self.progress.setAccessibleName("Progress")
 
         self._reading = scrolled(self.text)
         self._reading.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._pages = QStackedLayout()
-        notice, trial = self._screenful(points) if full else self._strip()
+        notice, trial = self._screenful() if full else self._strip()
         self._notice = holder(notice)
         self._trial = holder(trial)
         self._pages.addWidget(self._notice)
         self._pages.addWidget(self._trial)
-        layout = row(None, (self._pages, 4), None) if full else row(self._pages)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
-        self.replay.setVisible(settings.replay_limit > 0 and procedure.trials.session.kind != "agent")
+        self.setLayout(self._pages)
+        self._has_replay = settings.replay_limit > 0 and procedure.trials.session.kind != "agent"
+        self._full = full
         self.progress.setVisible(full and settings.show_progress)
         self.draw()
 
-    def _make_buttons(self, points: int) -> None:
-        settings = self._procedure.settings
-        left_label, right_label = self._procedure.sides
-        left_key, right_key = settings.keys
-        large = points * 3 // 2
-        small = points * 4 // 5 + 1
-        self._presses: dict[_Button, Press] = {}
-        self.left = self._make_button(settings.button(left_label), left_key, "left", large)
-        self.right = self._make_button(settings.button(right_label), right_key, "right", large)
-        self.replay = self._make_button(settings.texts.replay, settings.replay_key, "play", small)
-        self.play = self._make_button(settings.texts.play, settings.replay_key, "play", points)
-        self.proceed = self._make_button(settings.texts.proceed, "Space", "proceed", points)
+    def _make_button(self, text: str, key: str, press: Press, points: int) -> Button:
+        return Button(text, key_hint(key, self._procedure.settings.texts), lambda: self._press(press), points)
 
-    def _make_button(self, text: str, key: str, press: Press, points: int) -> _Button:
-        button = _Button(text, key, lambda: self._press(press), points)
-        self._presses[button] = press
-        return button
-
-    def _screenful(self, points: int) -> tuple[QLayout, QLayout]:
+    def _screenful(self) -> tuple[QLayout, QLayout]:
         """The layouts of a notice and of a trial, on a screen of their own."""
-        question = _centred_label(self._procedure.settings.texts.question, points, "hint")
-        # The buttons keep their place whatever the length of a stimulus's text.
-        above = holder(column(None, self.speaker, self.stimulus_text, question))
-        above.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        answers = row((self.left, 1), (self.right, 1))
-        answers.setSpacing(40)
-        below = column(None, row(None, (self.replay, 1), None), None, self.progress)
+        settings = self._procedure.settings
+        self.question.setProperty("role", "hint")
+        # The buttons keep their place whatever the length of a stimulus's text, and whatever is hidden.
+        above = holder(column(None, self.speaker, self.stimulus_text, self.question))
+        middle = holder(column(self.answers))
+        below = holder(column(None, row((row(), 2), (self.replay, 2), (row(), 2)), None, self.progress))
+        for part in (above, middle, below):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        has_pictures = any(stimulus.pictures for stimulus in self._procedure.trials.study.stimuli)
+        is_tall = has_pictures or len(settings.labels) > MOST_IN_A_ROW or settings.answer_kind == AnswerKind.SLIDER
+        heights = (7, 9, 4) if is_tall else (9, 6, 5)
+        trial = column(*zip((above, middle, below), heights, strict=True))
         notice = column((self._reading, 5), row(None, (self.play, 2), (self.proceed, 2), None), None)
-        return notice, column((above, 5), (answers, 3), (below, 3))
+        return row(None, (notice, 4), None), row(None, (trial, 4 if settings.scale.is_two_choice else 14), None)
 
     def _strip(self) -> tuple[QLayout, QLayout]:
         """The layouts of a notice and of a trial, in one line of the experimenter's window."""
+        width = 2 if self._procedure.settings.scale.is_two_choice else 7
         notice = row((self._reading, 4), (self.play, 1), (self.proceed, 1))
-        trial = row(self.speaker, (self.stimulus_text, 3), (self.left, 1), (self.right, 1), (self.replay, 1))
+        trial = row(self.speaker, (self.stimulus_text, 3), self.question, (self.answers, width), (self.replay, 1))
         for layout in (notice, trial):
             layout.setContentsMargins(0, 0, 0, 0)
         self.speaker.setFixedWidth(self.speaker.height())
-        self.setFixedHeight(self.left.sizeHint().height())
+        self.setFixedHeight(self.proceed.sizeHint().height() + 8)
         return notice, trial
 
     def fill(self, screen: QScreen) -> None:
@@ -171,35 +119,55 @@ class ParticipantView(QWidget):
         screen = self._procedure.screen
         if screen == self._shown:
             return
+        new_trial = self._shown is None or self._shown.trial != screen.trial
         self._shown = screen
-        if screen.kind == "trial":
-            self.stimulus_text.setText(screen.text)
+        if screen.kind in ("trial", "exposure"):
             self._pages.setCurrentWidget(self._trial)
+            self._draw_trial(screen, new_trial=new_trial)
         else:
             self.text.setText(screen.text)
             self._pages.setCurrentWidget(self._notice)
         self.play.setVisible(screen.kind == "volume")
         self.proceed.setVisible(screen.kind in ("volume", "notice"))
-        for button, press in self._presses.items():
-            button.setEnabled(press in screen.allowed or press == screen.chosen)
-            button.setDown(press == screen.chosen)
+        self.play.setEnabled("play" in screen.allowed)
+        self.proceed.setEnabled("proceed" in screen.allowed)
+
+    def _draw_trial(self, screen: Screen, *, new_trial: bool) -> None:
+        texts = self._procedure.settings.texts
+        asks = screen.kind == "trial"
+        self.stimulus_text.setText(screen.text)
+        prompt = texts.question if asks else texts.listen
+        self.question.setText(screen.feedback or (prompt if self._full else ""))
+        self.answers.setVisible(asks)
+        self.replay.setVisible(asks and self._has_replay)
+        self.replay.setEnabled("play" in screen.allowed)
         self.speaker.playing = screen.playing
         self.speaker.update()
-        self.progress.setValue(self._procedure.trials.progress.tests)
+        self.progress.setValue(self._procedure.trials.progress.done)
+        if asks:
+            try:
+                self.answers.draw(screen, new_trial=new_trial)
+            except UserError as error:  # nobody may answer with a button that lacks its picture
+                self._procedure.fail(error)
+                self.draw()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._is_repeat(event):
-            return
         names = pressed_keys(event)
-        press = next((self._keys[name] for name in names if name in self._keys), None)
+        held = self._is_repeat(event)
+        screen = self._procedure.screen
+        in_trial = screen.kind == "trial"
+        replays = self._procedure.settings.replay_key.title() in names
+        pauses = "P" in names and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if (in_trial and not replays and not pauses and self.answers.take_key(names, held=held)) or held:
+            return
         if "Esc" in names:
             self.escaped.emit()
-        elif "P" in names and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        elif pauses:
             self.pause_wanted.emit()
-        elif {"Space", "Return", "Enter"}.intersection(names) and self._procedure.screen.kind != "trial":
-            self._press("proceed" if "proceed" in self._procedure.screen.allowed else "play")
-        elif press:
-            self._press(press)
+        elif CONFIRMING_KEYS.intersection(names) and not in_trial:
+            self._press("proceed" if "proceed" in screen.allowed else "play")
+        elif replays:
+            self._press("play")
         else:
             self._reading.keyPressEvent(event)  # long instructions scroll
 
@@ -216,6 +184,6 @@ class ParticipantView(QWidget):
         self.escaped.emit()
         event.accept()
 
-    def _press(self, press: Press) -> None:
-        self._procedure.press(press)
+    def _press(self, press: Press, label: str = "") -> None:
+        self._procedure.press(press, label)
         self.draw()

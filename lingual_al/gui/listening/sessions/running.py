@@ -14,7 +14,8 @@ from lingual_al.gui.widgets.devices import DeviceChooser
 from lingual_al.parsing import name_key
 from lingual_al.project.sessions import Session
 from lingual_al.workflows.listening.sessions import wording
-from lingual_al.workflows.listening.sessions.procedure import AgentProcedure, Procedure
+from lingual_al.workflows.listening.sessions.agent import AgentProcedure
+from lingual_al.workflows.listening.sessions.procedure import Procedure
 from lingual_al.workflows.listening.sessions.trials import SessionTrials
 
 
@@ -111,6 +112,7 @@ class Running(QWidget):
         else:
             self.procedure = Procedure(trials, self._context.player)
         self._screen = screen
+        self._drawn = None
         view = ParticipantView(self.procedure, full=screen is not None)
         self.view = view
         view.escaped.connect(self.stop)
@@ -171,18 +173,15 @@ class Running(QWidget):
         seated = self.view is not None
         activity = _activity(procedure, seated=seated)
         # This runs at every tick, so the widgets are touched only when something has changed.
-        drawn = (trials.session.id, progress.answers, trials.ended, activity, procedure.over, procedure.problem)
+        drawn = (trials.session.id, progress, trials.ended, activity, procedure.over, procedure.problem)
         if drawn == self._drawn:
             return
         self._drawn = drawn
         self.title.setText(_title(trials.session))
-        self.bar.setRange(0, progress.max_tests)
-        if trials.ended:
-            self.state.setText(wording.ending_sentence(trials.ended))
-            self.bar.setValue(progress.max_tests)
-        else:
-            self.state.setText(_ACTIVITY_CAPTIONS[activity])
-            self.bar.setValue(progress.tests)
+        state = wording.ending_sentence(trials.ended) if trials.ended else _ACTIVITY_CAPTIONS[activity]
+        self.state.setText(f"{state} {wording.whereabouts(trials)}".strip())
+        self.bar.setRange(0, progress.total)
+        self.bar.setValue(progress.total if trials.ended else progress.done)
         self.counts.setText(wording.progress_line(progress, person=trials.session.kind != "agent"))
         self._draw_controls(procedure, seated=seated)
         self._direct_keys(procedure)
@@ -240,5 +239,5 @@ def _activity(procedure: Procedure, *, seated: bool) -> _Activity:
 
 def _title(session: Session) -> str:
     if session.kind == "pilot" and "pilot" not in name_key(session.participant):
-        return f"{session.participant} (pilot)"
-    return session.participant
+        return f"{wording.session_name(session)} (pilot)"
+    return wording.session_name(session)

@@ -13,10 +13,12 @@ from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import TableView, button, choose_table, column, confirm, holder, label, row
 from lingual_al.gui.widgets.devices import DeviceChooser
 from lingual_al.jobs import Runner
+from lingual_al.parsing import name_key
 from lingual_al.workflows.listening.sessions import seating, wording
 from lingual_al.workflows.listening.sessions.seating import SeatingOverview
-from lingual_al.workflows.listening.sessions.start import Unfinished, resume, start, start_agent
+from lingual_al.workflows.listening.sessions.start import resume, start, start_agent, start_return_visit
 from lingual_al.workflows.listening.sessions.trials import SessionTrials
+from lingual_al.workflows.listening.sessions.visits import CanReturn, Unfinished
 
 _IN_THIS_WINDOW = -1  # in the list of screens, where every other entry holds a screen's name
 
@@ -125,8 +127,9 @@ class Seating(QWidget):
         fields, pilot = self._typed_fields(), self.pilot.isChecked()
         seat = partial(self._seat, partial(start, project, player, participant, fields, pilot=pilot))
         empty = seating.fields_left_empty(project, self._overview.fields if self._overview else {}, fields)
-        if empty and not pilot:
-            question = f"{participant} has no {' and no '.join(empty)}. You can fill that in later, under Participants."
+        is_new = not self._overview or name_key(participant) not in self._overview.used_ids
+        if empty and is_new and not pilot:
+            question = wording.empty_fields_question(participant, empty, project.settings.listening)
             confirm(self, question, "Start without", seat)
         else:
             seat()
@@ -171,6 +174,11 @@ class Seating(QWidget):
         self._enable()
         if isinstance(error, Unfinished):
             confirm(self, f"{error} Resume it where it stopped?", "Resume", partial(self._resume, error.session.id))
+        elif isinstance(error, CanReturn):
+            project, player = self._context.project, self._context.player
+            work = partial(start_return_visit, project, player, error.session.participant)
+            question = wording.return_question(error, project.settings.listening)
+            confirm(self, question, f"Start visit {error.visit}", partial(self._seat, work))
         else:
             self._context.tasks.failed.emit(error)
 

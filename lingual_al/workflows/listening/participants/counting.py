@@ -10,6 +10,7 @@ from lingual_al.errors import UserError
 from lingual_al.parsing import as_known, name_key, tidy_name
 from lingual_al.project import other_files, participants, sessions
 from lingual_al.project.folder import Project
+from lingual_al.project.session_plans import read_scale
 from lingual_al.project.sessions import Session
 from lingual_al.project.settings.listening import Exclusion
 from lingual_al.workflows.listening.participants.conduct import (
@@ -27,6 +28,7 @@ class SessionStatus(StrEnum):
     COUNTED = "counted"
     EXCLUDED = "excluded"  # by hand or by a criterion
     NO_ANSWERS = "no_answers"  # it would count, but has answered no test trial
+    TRAINING = "training"  # a visit that has had only training or exposure
     PILOT = "pilot"
     AGENT = "agent"
 
@@ -57,9 +59,11 @@ class SessionRow:
             return SessionStatus.PILOT
         if self.session.kind == "agent":
             return SessionStatus.AGENT
-        if not self.conduct.answered:
-            return SessionStatus.NO_ANSWERS
-        return SessionStatus.COUNTED
+        if self.conduct.answered:
+            return SessionStatus.COUNTED
+        if self.conduct.training or self.conduct.exposures:
+            return SessionStatus.TRAINING
+        return SessionStatus.NO_ANSWERS
 
 
 def counted_sessions(project: Project) -> list[Session]:
@@ -80,7 +84,7 @@ def session_rows(project: Project) -> list[SessionRow]:
     criteria = project.settings.listening.exclusion
     rows = []
     for session in sessions.read_sessions(project):
-        conduct = measure_conduct(sessions.answers_of(project, session.id))
+        conduct = measure_conduct(sessions.answers_of(project, session.id), read_scale(project, session.id))
         failed = failed_criteria(criteria, session, conduct) if session.counts else []
         rows.append(SessionRow(session, conduct, failed))
     return rows
@@ -104,17 +108,22 @@ def sessions_of(project: Project, participant_ids: Collection[str]) -> list[Sess
 
 
 def correct(project: Project, session: Session, participant: str, fields: Mapping[str, str]) -> None:
-    """Put right a mistyped id or participant field, or an id that another booth has used too."""
+    """Put right a mistyped id or participant field, or an id that another booth has used too, on every visit."""
     participant = tidy_name(participant)
     if not participant:
         raise UserError("A participant needs an id.")
     is_other_id = name_key(participant) != name_key(session.participant)
     if is_other_id and (sessions.is_erased(project, participant) or sessions_of(project, [participant])):
         raise UserError(f"The id {participant} has been used already. Choose another.")
+    namesakes = sessions_of(project, [session.participant])
+    visits = [session] + [other for other in namesakes if other.is_other_visit(session)]
     # Its own spelling is left out, or the only l2 could never be corrected to L2.
-    others = [other for other in sessions.read_sessions(project) if other.id != session.id]
+    others = [other for other in sessions.read_sessions(project) if other.id not in {visit.id for visit in visits}]
     typed = {name: as_known(value, field_values(others, name)) for name, value in fields.items()}
-    participants.set_details(project, session.id, participant, session.fields | typed)
+    # An imported field, such as age, may differ between visits, so the others get only what was changed.
+    changed = {name: value for name, value in typed.items() if value != session.fields.get(name, "")}
+    corrected = {visit.id: visit.fields | changed for visit in visits} | {session.id: session.fields | typed}
+    participants.set_details(project, participant, corrected)
 
 
 def erase(project: Project, participant_ids: Collection[str]) -> list[Path]:

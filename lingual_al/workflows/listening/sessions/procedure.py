@@ -6,7 +6,7 @@ calls `tick` to move it on, so nothing here blocks.
 
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,18 +14,21 @@ from msgspec import structs
 
 from lingual_al.audio.playback import Playback, Player
 from lingual_al.audio.reading import Source, read_channels
-from lingual_al.cues.agents import Agent
 from lingual_al.errors import UserError, explain
-from lingual_al.project.sessions import Answer, Ending, timestamp
+from lingual_al.project.sessions import Answer, timestamp
 from lingual_al.project.stimuli import Stimulus
-from lingual_al.workflows.listening.sessions.trials import SessionTrials, Trial
+from lingual_al.workflows.listening.participants.expected import is_right
+from lingual_al.workflows.listening.sessions.blocks import Trial
+from lingual_al.workflows.listening.sessions.trials import SessionTrials
 
 R = TypeVar("R")
 Waiting = Generator[None, None, R]  # yields whenever it has to wait
-Press = Literal["left", "right", "play", "proceed"]
+Press = Literal["answer", "play", "proceed"]
 
 DOUBLE_PRESS_SECONDS = 0.4
 TIMEOUT_NOTICE_SECONDS = 1.5
+RIGHT_FEEDBACK_SECONDS = 0.8
+WRONG_FEEDBACK_SECONDS = 1.8  # long enough to find the right answer
 
 
 class _LoadedSound(NamedTuple):
@@ -37,11 +40,16 @@ class _LoadedSound(NamedTuple):
 class Screen:
     """All that the participant sees."""
 
-    kind: Literal["message", "notice", "volume", "trial"] = "message"  # a notice has a button, a message has none
+    # A notice has a button, and a message has none.
+    kind: Literal["message", "notice", "volume", "trial", "exposure"] = "message"
     text: str = ""
     allowed: frozenset[Press] = frozenset()
     playing: bool = False
-    chosen: Press | None = None  # shown only once it is stored
+    trial: int = 0  # its number
+    buttons: dict[str, str] = field(default_factory=dict)  # the stimulus's own, by label
+    chosen: str | None = None  # the answer, shown only once it is stored
+    expected: str = ""  # shown as feedback
+    feedback: str = ""
 
 
 class Procedure:
@@ -50,9 +58,6 @@ class Procedure:
     def __init__(self, trials: SessionTrials, player: Player) -> None:
         self.trials = trials
         self.settings = trials.study.settings
-        first, second = trials.session.labels
-        swapped = trials.session.left_label == second
-        self.sides = (second, first) if swapped else (first, second)  # the labels of the left and the right button
         self.screen = Screen()
         self.trial: Trial | None = None
         self.problem = ""  # for the experimenter: why the session paused itself
@@ -61,7 +66,9 @@ class Procedure:
         self._device = trials.answers[-1].device if trials.answers else ""  # the one whose volume has been set
         self._needs_device = False
         self._pressed: Press | None = None
+        self._pressed_label = ""
         self._pressed_at = -np.inf
+        self._says_resumed = bool(trials.answers)
         self._worker = ThreadPoolExecutor(1, "session")
         self._steps: Waiting[None] | None = self._session()
 
@@ -81,15 +88,20 @@ class Procedure:
             self._steps = None
             self.over = True
         except Exception as error:  # whatever it is, the participant must not see it or go on unrecorded
-            self.pause()
-            self.problem = explain(error)
+            self.fail(error)
 
-    def press(self, press: Press) -> None:
-        """A key or button went down just now. It is ignored unless the screen allows it."""
+    def fail(self, error: Exception) -> None:
+        """Pause, and tell the experimenter why."""
+        self.pause()
+        self.problem = explain(error)
+
+    def press(self, press: Press, label: str = "") -> None:
+        """A key or button went down just now, for an answer with its label. The screen must allow it."""
         self.tick()
         now = self._player.now()
         if press in self.screen.allowed and now - self._pressed_at >= DOUBLE_PRESS_SECONDS:
             self._pressed = press
+            self._pressed_label = label
             self._pressed_at = now
             self.tick()
 
@@ -119,17 +131,30 @@ class Procedure:
         if self.settings.volume_check and device.name != self._device:
             yield from self._volume_check()
         self._device = device.name
-        yield from self._notice(self.settings.texts.instructions)
         yield from self._all_trials()
 
     def _all_trials(self) -> Waiting[None]:
-        while True:
-            trial = yield from self._aside(self.trials.upcoming)
-            if trial is None:
-                break
+        previous = None
+        while trial := (yield from self._aside(self.trials.upcoming)):
             self.trial = trial
+            for text in self._to_read_before(trial, previous):
+                yield from self._notice(text)
             yield from self._trial(trial)
+            previous = trial
         self.screen = Screen(text=self.settings.texts.end)
+
+    def _to_read_before(self, trial: Trial, previous: Trial | None) -> list[str]:
+        """`previous` is None at the start, and after a pause or a stop, when the instructions are read again."""
+        texts, block = self.settings.texts, trial.block
+        notices = []
+        if previous is None:
+            # The project's own text, because a session that an earlier version began has only the English one.
+            resumed = self.trials.project.settings.listening.texts.resumed if self._says_resumed else ""
+            opening = "\n\n".join(filter(None, [resumed, texts.instructions]))
+            notices = list(filter(None, [opening, block.instructions])) or [""]
+        elif previous.block != block:
+            notices = [block.instructions or texts.next_block]
+        return [*notices, trial.notice] if trial.notice else notices
 
     def _volume_check(self) -> Waiting[None]:
         sound = yield from self._aside(self._load, self.trials.volume_stimulus)
@@ -154,35 +179,59 @@ class Procedure:
         self.screen = Screen()
 
     def _trial(self, trial: Trial) -> Waiting[None]:
-        if trial.notice:
-            yield from self._notice(trial.notice)
-        self.screen = Screen("trial", trial.stimulus.text)
+        self._says_resumed = False
+        stimulus = trial.stimulus
+        kind: Literal["trial", "exposure"] = "exposure" if trial.role == "exposure" else "trial"
+        at_rest = Screen(kind, stimulus.text, trial=trial.number, buttons=stimulus.buttons)
+        self.screen = at_rest
         due = self._player.now() + self.settings.pause_before - (self._player.latency or 0)
-        sound = yield from self._aside(self._load, trial.stimulus)
+        sound = yield from self._aside(self._load, stimulus)
         yield from self._until(due)
 
         playbacks = [self._player.play(sound.samples, sound.rate)]
-        press = yield from self._await_answer(sound, playbacks)
-        self.screen = Screen("trial", trial.stimulus.text)
-        answer = self._with_measures(self._answer(trial, press), sound, playbacks)
+        label = None
+        if kind == "exposure":
+            yield from self._await_end(playbacks)
+        else:
+            label = yield from self._await_answer(sound, playbacks)
+        self.screen = at_rest
+        answer = self._with_measures(self._answer(trial, label), sound, playbacks)
         yield from self._aside(self.trials.record, answer)
 
-        if press:
-            self.screen = replace(self.screen, chosen=press)
-            pause = self.settings.pause_after
-        else:
-            self.screen = Screen(text=self.settings.texts.timeout)
-            pause = TIMEOUT_NOTICE_SECONDS
+        pause = self._show_outcome(trial, label)
         while not playbacks[-1].finished:  # an early answer does not cut the sound short
             yield
         yield from self._until(self._player.now() + pause)
 
-    def _await_answer(self, sound: _LoadedSound, playbacks: list[Playback]) -> Waiting[Press | None]:
-        """The side that was pressed, or None after a time-out. Each replay is added to `playbacks`."""
+    def _show_outcome(self, trial: Trial, label: str | None) -> float:
+        """Show what came of a trial that has been stored. Returns for how many seconds."""
+        settings, expected = self.settings, trial.stimulus.expected
+        if trial.role == "exposure":
+            return settings.pause_after
+        if label is None:
+            self.screen = Screen(text=settings.texts.timeout)
+            return TIMEOUT_NOTICE_SECONDS
+        self.screen = replace(self.screen, chosen=label)
+        if not (trial.block.feedback and expected):
+            return settings.pause_after
+        right = is_right(settings.scale, label, expected)
+        feedback = settings.texts.right if right else settings.texts.wrong
+        self.screen = replace(self.screen, expected=expected, feedback=feedback)
+        return settings.pause_after + (RIGHT_FEEDBACK_SECONDS if right else WRONG_FEEDBACK_SECONDS)
+
+    def _await_end(self, playbacks: list[Playback]) -> Waiting[None]:
+        while True:
+            self.screen = replace(self._trial_screen(playbacks), allowed=frozenset())
+            if _has_come(playbacks[-1].end, self._player.now()):
+                return
+            yield
+
+    def _await_answer(self, sound: _LoadedSound, playbacks: list[Playback]) -> Waiting[str | None]:
+        """The answer's label, or None after a time-out. Each replay is added to `playbacks`."""
         while True:
             press = self._take_press()
-            if press in ("left", "right"):
-                return press
+            if press == "answer":
+                return self._pressed_label
             if self._timed_out(playbacks[-1]):
                 return None
             if press == "play":
@@ -199,7 +248,7 @@ class Procedure:
         ended = _has_come(latest.end, now)
         allowed: set[Press] = set()
         if ended or (begun and self.settings.early_answers):
-            allowed.update(("left", "right"))
+            allowed.add("answer")
         replays = len(playbacks) - 1
         if ended and replays < self.settings.replay_limit:
             allowed.add("play")
@@ -211,14 +260,12 @@ class Procedure:
             return False
         return self._player.now() > end + self.settings.timeout
 
-    def _answer(self, trial: Trial, press: Press | None) -> Answer:
-        left_label, right_label = self.sides
-        labels = {"left": left_label, "right": right_label}
+    def _answer(self, trial: Trial, label: str | None) -> Answer:
         return Answer(
             session=self.trials.session.id,
             trial=trial.number,
             levels=trial.stimulus.levels,
-            label=labels[press] if press else None,
+            label=label,
             file=trial.stimulus.file,
             item=trial.stimulus.item,
             role=trial.role,
@@ -262,31 +309,6 @@ class Procedure:
         while not future.done():
             yield
         return future.result()
-
-
-class AgentProcedure(Procedure):
-    """A virtual agent in the listener's seat. It needs no sound, and takes `seconds` over each trial."""
-
-    seconds = 0.5
-
-    def close(self) -> None:
-        super().close()
-        if not self.trials.ended:
-            self.trials.end(Ending.STOPPED)
-
-    def _session(self) -> Waiting[None]:
-        self._agent = Agent(np.array(self.trials.plan.truth), self.trials.session.seed)
-        yield from self._all_trials()
-
-    def _trial(self, trial: Trial) -> Waiting[None]:
-        design = self.trials.study.design
-        condition = design.index(trial.stimulus.levels)
-        self.screen = Screen("trial", design.name(condition))
-        yield from self._until(self._player.now() + self.seconds / 2)
-        press: Press = "left" if self._agent.answer(condition, trial.number) else "right"
-        yield from self._aside(self.trials.record, self._answer(trial, press))
-        self.screen = replace(self.screen, chosen=press)
-        yield from self._until(self._player.now() + self.seconds / 2)
 
 
 def _has_come(moment: float | None, now: float) -> bool:

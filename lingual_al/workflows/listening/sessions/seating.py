@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lingual_al.errors import UserError
 from lingual_al.formats.text import AmbiguousEncoding
-from lingual_al.parsing import name_key
+from lingual_al.parsing import as_known, name_key
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.sessions import Session
@@ -29,6 +29,7 @@ class SeatingOverview:
     next_pilot_id: str
     fields: dict[str, list[str]]  # each participant field to fill in, with the values typed so far
     unfinished: list[UnfinishedSession]  # newest first
+    used_ids: set[str]  # as `name_key` gives them
     scenario: Path | None  # the table to propose for a virtual agent
 
 
@@ -38,12 +39,17 @@ def overview(project: Project) -> SeatingOverview:
     answered = sessions.count_answers(project)
     resumable = [session for session in reversed(known) if session.resumable]
     scenario = project.path / (settings.reference_scenario or "scenario.csv")
+    fields = {field: field_values(known, field) for field in settings.typed_fields}
+    if groups := {block.group for block in settings.blocks if block.group}:  # the blocks depend on it, so it is asked
+        typed = field_values(known, "group")
+        fields["group"] = sorted({*typed, *(as_known(group, typed) for group in groups)})
     return SeatingOverview(
         study=_study_or_problem(project),
         next_id=_next_participant_id(project, known),
         next_pilot_id=next_numbered_id(project, f"Pilot {settings.booth.prefix}"),
-        fields={field: field_values(known, field) for field in settings.typed_fields},
+        fields=fields,
         unfinished=[UnfinishedSession(session, answered.get(session.id, 0)) for session in resumable],
+        used_ids={name_key(session.participant) for session in known},
         scenario=scenario if scenario.is_file() else None,
     )
 
@@ -80,7 +86,7 @@ def _next_participant_id(project: Project, known: Sequence[Session]) -> str:
 
 
 def fields_left_empty(project: Project, known: Mapping[str, Sequence[str]], typed: Mapping[str, str]) -> list[str]:
-    """The empty fields that the results would miss: the covariates, and the group once anyone has one."""
+    """The empty fields that the results would miss: the covariates, and the group once anyone or a block has one."""
     needed = list(project.settings.listening.covariates)
     if known.get("group"):
         needed.insert(0, "group")
