@@ -10,6 +10,7 @@ from lingual_al.errors import UserError
 from lingual_al.parsing import name_key
 from lingual_al.project import heard, session_plans, sessions, tombstones
 from lingual_al.project.folder import Project
+from lingual_al.project.merge.visits import erased_visits, with_shared_corrections
 from lingual_al.project.sessions import Answer, Session
 from lingual_al.project.stimuli import Stimulus, read_stimuli
 from lingual_al.project.tombstones import Tombstone, covers_participant, covers_session
@@ -38,6 +39,9 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     """Add what only `other` has. If anything clashes, every clash is named and nothing is added."""
     erased_here = tombstones.read_tombstones(project)
     erased = tombstones.read_tombstones(other) | erased_here
+    erased |= erased_visits(sessions.read_sessions(project), erased) | erased_visits(
+        sessions.read_sessions(other), erased
+    )
     ours = {session.id: session for session in _remaining(project, erased)}
     theirs = _remaining(other, erased)
     renamed = _our_labels(project, other, shared=any(session.id in ours for session in theirs))
@@ -45,32 +49,33 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
 
     arrivals, answer_clashes = _compare_answers(project, other, ours, theirs, renamed)
     from_participants = [arrival for arrival in arrivals if arrival.theirs.of_participant and arrival.answers]
-    clashes = _id_clashes(ours, theirs, erased)
+    merged = ours | {session.id: _united(ours.get(session.id, session), session) for session in theirs}
+    merged = with_shared_corrections(merged, [list(ours.values()), theirs])
+    clashes = _id_clashes(merged, set(ours), erased)
     clashes += _correction_clashes(ours, theirs)
     clashes += answer_clashes
     if from_participants:
-        clashes += _label_clashes(project, from_participants)
+        clashes += _label_clashes(project, from_participants) or _scale_clashes(project, other, from_participants)
         clashes += _stimulus_clashes(project, other, from_participants)
     if clashes:
         raise UserError(f"{other.path}: nothing was merged, because {name_some(clashes, 12)}.")
 
-    added = updated = 0
+    continued = {arrival.theirs.id for arrival in arrivals if arrival.answers}
+    left_out = {session.id for session in theirs} - {arrival.theirs.id for arrival in arrivals}
+    updated = [merged[key] for key in ours if key not in left_out and (merged[key] != ours[key] or key in continued)]
+    added = [merged[arrival.theirs.id] for arrival in arrivals if arrival.ours is None]
     without_prior = tombstones.priors_to_remove(other, erased)
     with project.transaction() as db:
         tombstones.bury(project, erased)
+        for session in added:
+            sessions.insert_session(db, session)
+            session_plans.copy_plan(db, other, session.id, with_prior=session.id not in without_prior)
+        for session in updated:
+            sessions.update_session(db, session)
         for arrival in arrivals:
-            if arrival.ours is None:
-                sessions.insert_session(db, arrival.theirs)
-                session_plans.copy_plan(db, other, arrival.theirs.id, with_prior=arrival.theirs.id not in without_prior)
-                added += 1
-            else:
-                united = _united(arrival.ours, arrival.theirs)
-                if united != arrival.ours or arrival.answers:
-                    sessions.update_session(db, united)
-                    updated += 1
             sessions.insert_answers(db, arrival.answers)
         _copy_sound_hashes(project, other, from_participants)
-    return MergedSessions(added, updated, erasures=len(erased) - len(erased_here))
+    return MergedSessions(len(added), len(updated), erasures=len(erased) - len(erased_here))
 
 
 def _remaining(project: Project, erased: set[Tombstone]) -> list[Session]:
@@ -101,7 +106,8 @@ def _compare_answers(
     clashes = []
     for session in theirs:
         here = sessions.answers_of(project, session.id)
-        there = sessions.relabelled_answers(sessions.answers_of(other, session.id), renamed)
+        ratings = bool(renamed) and session_plans.read_scale(other, session.id).is_ordered
+        there = sessions.relabelled_answers(sessions.answers_of(other, session.id), renamed, ratings=ratings)
         if here and session.kind == "imported":  # its id is made from its answers, though one copy may lack their times
             there = here
         shared = min(len(here), len(there))
@@ -133,29 +139,25 @@ def _copy_sound_hashes(project: Project, other: Project, arrivals: list[_Arrival
     heard.store_sound_hashes(project, hashes)
 
 
-def _id_clashes(ours: dict[str, Session], theirs: list[Session], erased: set[Tombstone]) -> list[str]:
-    """Participant ids that would be used twice after the merge, or that belong to someone who withdrew."""
-    here = dict(ours)
-    new = []
-    for session in theirs:
-        if session.id in ours:
-            here[session.id] = _united(ours[session.id], session)
-        else:
-            new.append(session)
-
+def _id_clashes(merged: dict[str, Session], ours: set[str], erased: set[Tombstone]) -> list[str]:
+    """Participant ids that would have a visit twice after the merge, or that belong to someone who withdrew."""
     clashes = []
     used = set()
-    for where, held in (("this project", list(here.values())), ("that copy", new)):
-        names = [session.participant for session in held if session.of_participant]
-        for name in names:
-            if name_key(name) in used:
-                clashes.append(f"both copies have a different session for the id {name} (correct the id in one)")
-            # Either the same person in a second session, who must not come back, or someone else, who must not be lost.
-            if covers_participant(erased, name):
-                clashes.append(
-                    f"{name} has withdrawn, but {where} has another session with that id (erase or rename it)"
-                )
-            used.add(name_key(name))
+    for session in merged.values():
+        if not session.of_participant:
+            continue
+        name = session.participant
+        visit = (name_key(name), session.visit)
+        if visit in used and session.visit == 1:
+            clashes.append(f"both copies have a different session for the id {name} (correct the id in one)")
+        elif visit in used and not session.excluded:
+            clashes.append(f"{name} had visit {session.visit} in both copies (exclude it there to keep this one's)")
+        # Either the same person in a second session, who must not come back, or someone else, who must not be lost.
+        if covers_participant(erased, name):
+            where = "this project" if session.id in ours else "that copy"
+            clashes.append(f"{name} has withdrawn, but {where} has another session with that id (erase or rename it)")
+        if session.visit == 1 or not session.excluded:
+            used.add(visit)
     return clashes
 
 
@@ -180,6 +182,17 @@ def _label_clashes(project: Project, arrivals: list[_Arrival]) -> list[str]:
     foreign = sorted(arriving - set(labels))
     if foreign:
         return [f"its answers are labelled {' and '.join(foreign)}, but the labels here are {', '.join(labels)}"]
+    return []
+
+
+def _scale_clashes(project: Project, other: Project, arrivals: list[_Arrival]) -> list[str]:
+    """A 5 of seven points is not a 5 of five, and a choice among three is not one among four."""
+    ours = project.settings.listening.scale
+    for arrival in arrivals:
+        theirs = session_plans.read_scale(other, arrival.theirs.id)
+        same_range = (theirs.kind, theirs.lowest, theirs.highest) == (ours.kind, ours.lowest, ours.highest)
+        if not same_range or len(arrival.theirs.labels) != len(ours.labels):
+            return [f"{arrival.theirs.participant} had other answers to choose from than this study offers"]
     return []
 
 

@@ -223,7 +223,7 @@ def test_a_double_press_does_not_skip_the_next_screen(set_up, seat):
     run.do("play")
     run.do("proceed")
     run.press("proceed")
-    run.tick()
+    run.wait(lambda: run.screen.kind == "notice")
     assert run.screen.text == TEXTS.instructions
 
 

@@ -149,11 +149,12 @@ class LearnerBlock(BlockTrials):
             return Trial(number, "practice", self._practice[played["practice"]], self.block, notice)
         follows_practice = self._practice and played.total() == len(self._practice)
         notice = texts.start if follows_practice else ""
-        if self._fillers and self._filler_schedule.is_due(played["filler"], self.done):
+        at_end = self.stop_reason is not None
+        if self._fillers and self._filler_schedule.is_due(played["filler"], self.done, at_end=at_end):
             return Trial(number, "filler", self._draw(self._fillers, "filler", played["filler"]), self.block, notice)
-        if self._catches and self._catch_schedule.is_due(played["catch"], self.done):
+        if self._catches and self._catch_schedule.is_due(played["catch"], self.done, at_end=at_end):
             return Trial(number, "catch", self._draw(self._catches, "catch", played["catch"]), self.block, notice)
-        if self.stop_reason:
+        if at_end:
             return None
         return Trial(number, "test", self._next_test_stimulus(number), self.block, notice or self._break_notice())
 

@@ -21,13 +21,15 @@ class Schedule:
     fewest: int = 0
     shortest: int = 0
 
-    def is_due(self, done: int, tests_done: int) -> bool:
-        """Whether another is owed, when `done` of them have been played."""
+    def is_due(self, done: int, tests_done: int, *, at_end: bool) -> bool:
+        """Whether another is owed, when `done` of them have been played. At the end, only for a whole stretch."""
         if not self.every:
             return False
         if self.fixed:
             return done < tests_done // self.every
         earliest, latest = self._tests_before(done), self._tests_before(done + 1)
+        if at_end:
+            return tests_done >= latest
         place = np.random.default_rng([self.seed, done, self.stream]).integers(earliest, latest, endpoint=True)
         return bool(tests_done >= place)
 
