@@ -32,6 +32,7 @@ class EffectKind(IntEnum):
     BEND = 2  # an ordered factor's departure from its straight line
     PAIR = 3
     HIGHER = 4
+    SPACING = 5  # of a rating scale's points; no column of a basis has this kind
 
 
 class Basis:

@@ -13,13 +13,13 @@ import numpy as np
 from scipy.special import ndtr
 
 from lingual_al.cues.design import Design
-from lingual_al.cues.likelihood import Likelihood, ResponseCurve, TwoChoices
+from lingual_al.cues.likelihood import ResponseCurve, TwoChoices
 from lingual_al.cues.methods import Aim
 from lingual_al.cues.naming import WeightNames
 from lingual_al.cues.precision import WeightPrecision
 from lingual_al.cues.priors import first_listener, later_listener
 from lingual_al.cues.results import Estimate, Intervals, Weight
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import Scale
 from lingual_al.cues.stored import StartingPrior
 
 # How much the probabilities count beside the weights when a trial is chosen. Without them, the learner would hardly
@@ -40,7 +40,7 @@ class _Outlook(NamedTuple):
 
     mean: np.ndarray
     variance: np.ndarray
-    likelihood: Likelihood
+    likelihood: TwoChoices
     curve: ResponseCurve
     information: np.ndarray  # that one more answer is expected to bring
 
@@ -64,7 +64,7 @@ class BayesModel:
         self._variance = _variances(self._matrix, belief.covariance)
         self._latest_outlook: _Outlook | None = None
 
-    def update(self, condition: int, item: int, response: bool) -> None:
+    def update(self, condition: int, item: int, response: int) -> None:
         """`item` is a number in the design's items, or -1 for none."""
         belief = self._belief
         self._answers[condition] += 1
@@ -134,13 +134,13 @@ class BayesModel:
         lower, upper = _mixture_quantiles(self._belief.share, self._mean, self._variance, [0.025, 0.975])
         return Estimate.around(self.probability(), self._to_probability(lower), self._to_probability(upper))
 
-    def weights(self, labels: Labels) -> list[Weight]:
+    def weights(self, scale: Scale, label: str) -> list[Weight]:
         """Each weight's median and central 95% under the mixture, which may be far from symmetric."""
         belief, to_weights = self._belief, self._to_weights()
         means, variances = belief.mean @ to_weights.T, _variances(to_weights, belief.covariance)
         intervals = Intervals(*_mixture_quantiles(belief.share, means, variances, [0.5, 0.025, 0.975]))
         separable = self._design.regression.separable(self._conditions)
-        return WeightNames(self._design, labels).weights(intervals, separable)
+        return WeightNames(self._design, scale, label).weights(intervals, separable)
 
     def _to_weights(self) -> np.ndarray:
         """The matrix from coefficients to the weights that a regression on this listener's answers would find.

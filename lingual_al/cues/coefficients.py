@@ -1,7 +1,7 @@
 """A belief about the regression's coefficients, and the quantities that papers derive from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -29,6 +29,10 @@ class Coefficients:
         """For each row's weighted sum of the coefficients, how many standard errors a 95% interval spans each way."""
         return np.full(len(contrasts), Z95)
 
+    def transformed(self, matrix: np.ndarray) -> "Coefficients":
+        """The belief about the matrix times these coefficients."""
+        return Coefficients(matrix @ self.mean, matrix @ self.covariance @ matrix.T)
+
 
 @dataclass(frozen=True, eq=False)
 class PooledCoefficients(Coefficients):
@@ -49,6 +53,11 @@ class PooledCoefficients(Coefficients):
         listener_share = 1 - item_shares.sum(axis=1)
         freedom = 1 / (listener_share**2 / self.listener_freedom + item_shares**2 @ (1 / self.item_freedom))
         return np.asarray(stdtrit(freedom, 0.975))
+
+    def transformed(self, matrix: np.ndarray) -> "PooledCoefficients":
+        plain = super().transformed(matrix)
+        with_items = np.tensordot(matrix, self.with_items, 1)
+        return replace(self, mean=plain.mean, covariance=plain.covariance, with_items=with_items)
 
 
 def relative_weights(intervals: Intervals, covariance: np.ndarray, columns: np.ndarray) -> dict[int, Interval]:
@@ -108,18 +117,34 @@ class Continua:
     def shifts(self, coefficients: Coefficients, separable: np.ndarray) -> list[Boundary]:
         """How far each boundary moves with each other main term, with an interval by the delta method."""
         found = []
-        for cue, values in self._values.items():
+        for cue in self._values:
             for term, is_separable in zip(self._regression.terms, separable, strict=True):
                 if len(term.factors) > 1 or term.factors == (cue,):
                     continue
                 if is_separable and separable[self._main_columns[cue]]:
                     at_first = self._line(cue, {term.factors[0]: 0})
                     at_last = self._line(cue, {term.factors[0]: term.levels[0]})
-                    estimate, margin = _difference_of_ratios(coefficients, at_last, at_first)
-                    shift, margin = estimate * (values[-1] - values[0]), margin * abs(values[-1] - values[0])
-                    interval = Interval(float(shift), float(shift - margin), float(shift + margin))
+                    interval = self._distance(coefficients, cue, at_last, at_first)
                     found.append(Boundary(self._design.factors[cue], interval, term_name(self._design, term)))
         return found
+
+    def moves(
+        self, coefficients: Coefficients, after: np.ndarray, before: np.ndarray, separable: np.ndarray
+    ) -> list[Boundary]:
+        """How far each boundary moves between two occasions, each given as the matrix that leads to its weights."""
+        found = []
+        for cue in self._values:
+            if separable[self._main_columns[cue]]:
+                line = self._line(cue, {})
+                interval = self._distance(coefficients, cue, line @ after, line @ before)
+                found.append(Boundary(self._design.factors[cue], interval))
+        return found
+
+    def _distance(self, coefficients: Coefficients, cue: int, line: np.ndarray, from_line: np.ndarray) -> Interval:
+        span = float(self._values[cue][-1] - self._values[cue][0])
+        estimate, margin = _difference_of_ratios(coefficients, line, from_line)
+        shift, margin = float(estimate * span), margin * abs(span)
+        return Interval(shift, shift - margin, shift + margin)
 
     def _line(self, cue: int, held: dict[int, int]) -> np.ndarray:
         """The weights of the coefficients in a, and in b."""

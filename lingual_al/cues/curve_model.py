@@ -6,19 +6,22 @@ variance is learned from the effects of its kind.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from lingual_al.cues.answers import Tally
 from lingual_al.cues.basis import Basis, EffectKind
+from lingual_al.cues.columns import Columns
 from lingual_al.cues.design import Design
 from lingual_al.cues.hierarchy import Hierarchy
-from lingual_al.cues.likelihood import two_choices
-from lingual_al.cues.linear import LinearModel, Posterior, PriorVariances
+from lingual_al.cues.linear import Posterior, PriorVariances
+from lingual_al.cues.outcomes import Outcomes, outcomes_of
 
 ITEM_SD = 0.4  # the usual SD of items' biases, in log-odds
 _TOLERANCE = 0.015  # log-odds, which is under 0.004 in probability
 _ITEM_SLOPE_SD = 0.1
+_MOST_ITEM_SLOPES = 200  # with categories; more are slow, and change no probability visibly
 _ITEM_TRUST = 2  # what those two are worth, in items
 _WEAK_CUE = 0.25  # even a cue with no main effect may interact like one of this size
 _STEEPNESS_SPREAD = 0.2  # listeners are expected to differ by this share of a strong cue's coefficient
@@ -35,30 +38,66 @@ class ExpectedSizes:
     sd: tuple[float, ...]
     trust: tuple[float, ...]
     tie: tuple[float, ...]
-    pool: tuple[int, ...] = (0, 1, 2, 3, 4)
+    pool: tuple[int, ...] = (0, 1, 2, 3, 4, 5)
 
 
 @dataclass(frozen=True)
 class Shrinkage:
     population: ExpectedSizes
     listeners: ExpectedSizes
+    room: int  # for columns, with categories or ratings
 
 
 # Listeners' own interactions are held firmly small. Left free, they explain the coin-toss of single answers in a large
 # design, and every coefficient grows to match.
 FOR_REPORTING = Shrinkage(  # weak, so that the intervals hold
-    population=ExpectedSizes(sd=(1.5, 1.5, 0.3, 0.5, 0.12), trust=(20, 20, 1, 6, 1), tie=(2, 2, 3, 2, 4)),
-    listeners=ExpectedSizes(sd=(0.45, 0.32, 0.05, 0.05, 0.02), trust=(1.5, 1.5, 30, 30, 30), tie=(2, 2, 4, 4, 8)),
+    population=ExpectedSizes(sd=(1.5, 1.5, 0.3, 0.5, 0.12, 3), trust=(20, 20, 1, 6, 1, 2), tie=(2, 2, 3, 2, 4, 2)),
+    listeners=ExpectedSizes(
+        sd=(0.45, 0.32, 0.05, 0.05, 0.02, 0.8), trust=(1.5, 1.5, 30, 30, 30, 1.5), tie=(2, 2, 4, 4, 8, 2)
+    ),
+    room=176,
 )
 FOR_PREDICTING = Shrinkage(  # strong, which gives the next listener the closest start
     population=ExpectedSizes(
-        sd=(1, 0.7, 0.2, 0.15, 0.08), trust=(2, 2, 2, 2, 2), tie=(10, 10, 10, 10, 10), pool=(0, 1, 2, 2, 2)
+        sd=(1, 0.7, 0.2, 0.15, 0.08, 3), trust=(2, 2, 2, 2, 2, 2), tie=(10, 10, 10, 10, 10, 2), pool=(0, 1, 2, 2, 2, 5)
     ),
     listeners=ExpectedSizes(
-        sd=(0.42, 0.33, 0.04, 0.03, 0.015), trust=(1, 1, 30, 30, 30), tie=(16, 16, 16, 16, 16), pool=(0, 0, 2, 3, 4)
+        sd=(0.42, 0.33, 0.04, 0.03, 0.015, 0.8),
+        trust=(1, 1, 30, 30, 30, 2),
+        tie=(16, 16, 16, 16, 16, 4),
+        pool=(0, 0, 2, 3, 4, 5),
     ),
+    room=80,  # a trial must stay quick
 )
-BETWEEN_GROUPS = ExpectedSizes(sd=(0.6, 0.5, 0.1, 0.2, 0.05), trust=(20, 20, 2, 4, 2), tie=(2, 2, 2, 2, 2))
+BETWEEN_GROUPS = ExpectedSizes(sd=(0.6, 0.5, 0.1, 0.2, 0.05, 0.5), trust=(20, 20, 2, 4, 2, 2), tie=(2, 2, 2, 2, 2, 2))
+
+
+class Effects(NamedTuple):
+    """A model's columns, described as `Basis` describes its own. Each channel has blocks of its own."""
+
+    block: np.ndarray
+    involves: np.ndarray
+    order: np.ndarray
+    kind: np.ndarray
+    size: np.ndarray
+
+
+def curve_columns(design: Design, outcomes: Outcomes, shrinkage: Shrinkage) -> Columns:
+    """With several channels, the finer kinds of effects are left out unless there is room for them."""
+    kind = design.basis.kind
+    kept = (kind <= EffectKind.MAIN) | (len(outcomes.contrasts) == 1)
+    for finer in (EffectKind.PAIR, EffectKind.BEND, EffectKind.HIGHER):
+        with_these = kept | (kind == finer)
+        if with_these.sum() * outcomes.sound_channels <= shrinkage.room:
+            kept = with_these
+    return outcomes.columns(design.basis.matrix, np.flatnonzero(kept))
+
+
+def curve_effects(basis: Basis, columns: Columns) -> Effects:
+    base = columns.base
+    _, block = np.unique(columns.channel * len(basis.block) + basis.block[base], return_inverse=True)
+    kind = columns.spread_over(basis.kind, spacing=EffectKind.SPACING)
+    return Effects(block, basis.involves[base], basis.order[base], kind, basis.size[base])
 
 
 class CurveModel:
@@ -77,18 +116,23 @@ class CurveModel:
         item_slopes: tuple[int, ...] = (),
     ) -> None:
         """`item_slopes` are the factors in which items may differ."""
-        basis = self._basis = design.basis
+        self.outcomes = outcomes_of(tally.scale, lapses=lapses)
+        self.columns = curve_columns(design, self.outcomes, shrinkage)
+        effects = self._effects = curve_effects(design.basis, self.columns)
         self._groups = len(tally.groups) if len(tally.groups) > 1 else 0
         self._features = np.column_stack([np.ones(len(tally.listeners)), tally.membership[:, : self._groups]])
         self.item_columns = np.zeros(0, dtype=int)
         if tally.items_answered > 1:
-            slopes = (basis.kind == EffectKind.MAIN) & basis.involves[:, list(item_slopes)].any(axis=1)
-            self.item_columns = np.flatnonzero((basis.kind == EffectKind.BIAS) | slopes)
+            slopes = (effects.kind == EffectKind.MAIN) & effects.involves[:, list(item_slopes)].any(axis=1)
+            if tally.items_answered * slopes.sum() > _MOST_ITEM_SLOPES and tally.scale.has_categories:
+                slopes[:] = False
+            self.item_columns = np.flatnonzero((effects.kind == EffectKind.BIAS) | slopes)
 
-        priors = _CurvePriors(basis, shrinkage, self._groups, self.item_columns)
-        model = LinearModel(tally, basis.matrix, self._features, self.item_columns)
-        self._hierarchy = Hierarchy(tally, model, priors, two_choices(lapses=lapses), _TOLERANCE)
-        self.posterior, self.likelihood = self._hierarchy.posterior, self._hierarchy.likelihood
+        priors = _CurvePriors(effects, shrinkage, self._groups, self.item_columns)
+        self._hierarchy = Hierarchy(
+            tally.counts, self.outcomes, self.columns, self._features, self.item_columns, priors, _TOLERANCE
+        )
+        self.posterior = self._hierarchy.posterior
         self.between_groups = priors.groups.value
         self.between_listeners, self.between_items = priors.variances.listener, priors.variances.item
 
@@ -96,23 +140,26 @@ class CurveModel:
         """The features of a weighted sum of the groups."""
         return np.append(group_mix.sum(), group_mix[: self._groups])
 
-    def item_variance_by_condition(self) -> np.ndarray:
-        return np.asarray(self._basis.matrix[:, self.item_columns] ** 2 @ self.between_items)
+    def item_covariance_by_condition(self) -> np.ndarray:
+        """That of the channels between items."""
+        by_column = np.zeros(len(self.columns))
+        by_column[self.item_columns] = self.between_items
+        return self.columns.independent_covariance(by_column)
 
     def each_listener(self) -> Posterior:
         """The posterior for listeners' own probabilities, in which they may differ much in a cue."""
         centres = self._features @ self.posterior.fixed_mean
-        odd = self.between_listeners + np.where(self._basis.kind == EffectKind.MAIN, 0.5 + 2 * centres**2, 0)
+        odd = self.between_listeners + np.where(self._effects.kind == EffectKind.MAIN, 0.5 + 2 * centres**2, 0)
         return self._hierarchy.with_odd_listeners(self.between_listeners, odd)
 
 
 class _CurvePriors:
-    def __init__(self, basis: Basis, shrinkage: Shrinkage, groups: int, item_columns: np.ndarray) -> None:
-        self._basis, self._group_count = basis, groups
-        self.population = _PooledVariances(basis, shrinkage.population)
-        self.groups = _PooledVariances(basis, BETWEEN_GROUPS)
-        self.listeners = _PooledVariances(basis, shrinkage.listeners)
-        self._usual_items = np.where(item_columns == 0, ITEM_SD, _ITEM_SLOPE_SD) ** 2
+    def __init__(self, effects: Effects, shrinkage: Shrinkage, groups: int, item_columns: np.ndarray) -> None:
+        self._effects, self._group_count = effects, groups
+        self.population = _PooledVariances(effects, shrinkage.population)
+        self.groups = _PooledVariances(effects, BETWEEN_GROUPS)
+        self.listeners = _PooledVariances(effects, shrinkage.listeners)
+        self._usual_items = np.where(effects.kind[item_columns] == EffectKind.BIAS, ITEM_SD, _ITEM_SLOPE_SD) ** 2
         self._collect(self._usual_items)
 
     def update(self, posterior: Posterior) -> None:
@@ -132,28 +179,29 @@ class _CurvePriors:
 
     def _heredity(self, mean: np.ndarray) -> np.ndarray:
         """Strong cues are expected to bend and to interact more: by the geometric mean of their squared sizes."""
-        basis = self._basis
-        squared_sizes = np.where(basis.order == 1, mean**2, 0) @ basis.involves + _WEAK_CUE**2
-        geometric_mean = np.exp(basis.involves @ np.log(squared_sizes) / np.maximum(basis.order, 1))
-        return np.where(basis.kind > EffectKind.MAIN, geometric_mean, 1)
+        effects = self._effects
+        channels = np.count_nonzero(effects.kind == EffectKind.BIAS)
+        squared_sizes = np.where(effects.order == 1, mean**2, 0) @ effects.involves / channels + _WEAK_CUE**2
+        geometric_mean = np.exp(effects.involves @ np.log(squared_sizes) / np.maximum(effects.order, 1))
+        return np.where(effects.kind > EffectKind.MAIN, geometric_mean, 1)
 
     def _steepness(self, mean: np.ndarray) -> np.ndarray:
         """Listeners are expected to differ more in a steep cue."""
         in_proportion = (_STEEPNESS_SPREAD * mean) ** 2 / self.listeners.usual
-        return np.where(self._basis.kind == EffectKind.MAIN, np.maximum(in_proportion, 1), 1)
+        return np.where(self._effects.kind == EffectKind.MAIN, np.maximum(in_proportion, 1), 1)
 
 
 class _PooledVariances:
     """Prior variances by column, in `value`."""
 
-    def __init__(self, basis: Basis, expected: ExpectedSizes) -> None:
-        self._block = basis.block
-        _, first_columns = np.unique(basis.block, return_index=True)
-        block_kind = basis.kind[first_columns]
+    def __init__(self, effects: Effects, expected: ExpectedSizes) -> None:
+        self._block = effects.block
+        _, first_columns = np.unique(effects.block, return_index=True)
+        block_kind = effects.kind[first_columns]
         self._pool = np.take(expected.pool, block_kind)
         self._trust = np.take(expected.trust, block_kind)
         self._tie = np.take(expected.tie, block_kind)
-        self.usual = (np.take(expected.sd, basis.kind) * basis.size) ** 2
+        self.usual = (np.take(expected.sd, effects.kind) * effects.size) ** 2
         self.value = self.usual
 
     def update(self, mean: np.ndarray, variance: np.ndarray, scale: np.ndarray | float = 1.0) -> None:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from lingual_al.cues.answers import Answers
+from lingual_al.cues.answers import Answers, scores
 from lingual_al.cues.bayes import BayesModel
 from lingual_al.cues.design import Design
 from lingual_al.cues.joint import fit_study
@@ -17,9 +17,11 @@ from lingual_al.cues.methods import OWN_RULE, Aim, LearnerMethod, StopReason, Ta
 from lingual_al.cues.order import Order
 from lingual_al.cues.paper import PaperModel
 from lingual_al.cues.priors import starting_prior
-from lingual_al.cues.results import Estimate, StudyFit, Summary, proportions
+from lingual_al.cues.refitting import RefittedModel
+from lingual_al.cues.results import Estimate, StudyFit, Summary, WeightSummary, proportions
 from lingual_al.cues.scale import TWO_CHOICES, Response, Scale
 from lingual_al.cues.stored import Level, StartingPrior
+from lingual_al.cues.summaries import Answered, as_reported, summarise
 from lingual_al.errors import UserError
 
 METHODS = tuple(method.value for method in LearnerMethod)
@@ -68,6 +70,8 @@ class Learner:
     ) -> None:
         if method not in METHODS:
             raise UserError(f"There is no method named {method}. Choose {', '.join(METHODS)}.")
+        if method == LearnerMethod.PAPER and not scale.is_two_choice:
+            raise UserError("The paper's method is for two choices only. Choose bayes or balanced.")
         if max_trials < 1 or min_trials < 0:
             raise UserError("The most trials must be 1 or more, and the fewest 0 or more.")
         if target_rmse is not None and target_rmse != OWN_RULE and not 0 <= target_rmse < 1:
@@ -92,11 +96,13 @@ class Learner:
         conditions: np.ndarray,
     ) -> None:
         design = self.design
-        self._model: PaperModel | BayesModel
+        self._model: PaperModel | BayesModel | RefittedModel
         if self.method == LearnerMethod.PAPER:
             self._model = PaperModel(design, conditions)
-        else:
+        elif self.scale.is_two_choice:
             self._model = BayesModel(design, prior, conditions, self._aim)
+        else:
+            self._model = RefittedModel(design, self.scale, prior, conditions)
         self.participant, self.group, self.prior, self.conditions = participant, group, prior, conditions
         self.trials = 0
         self._groups[str(participant)] = group
@@ -105,7 +111,7 @@ class Learner:
         self._order = Order(design, conditions, participant)
         self._offered: dict[int, str | None] = {}
         self._heard = np.zeros(len(design), dtype=int)
-        self._yes = np.zeros(len(design), dtype=int)
+        self._scored = np.zeros((len(design), self.scale.size if self.scale.has_categories else 1))
 
     def ask(self) -> int:
         """The index of the condition to play next. It stays the same until the next `tell`."""
@@ -128,24 +134,24 @@ class Learner:
         return item
 
     def tell(self, index: int, response: Response | str | None, item: str | None = None) -> None:
-        """Record a trial of any condition. True is the first label; None is a time-out, which teaches nothing.
+        """Record a trial of any condition. None is a time-out, which teaches nothing.
 
+        The response is a label or a rating. True also stands for the first of two labels, and False for the second.
         Without `item`, it is the one that `ask_item` offered for this trial, if it was asked.
         """
         index = self._checked(index)
-        if response not in (True, False, None):
-            raise UserError(f"A response is True, False or None (no answer), and cannot be {response!r}.")
+        given = None if response is None else self.scale.checked(response)
         item_number = self.design.item_number(self._offered.get(index) if item is None else item)
         item = self.design.items[item_number] if item_number >= 0 else None
         self._order.record(index, item)
         self._offered = {}
         self.trials += 1
-        if response is None:
+        if given is None:
             return
-        self._model.update(index, item_number, bool(response))
-        self._answers.append((str(self.participant), index, bool(response), item))
+        self._model.update(index, item_number, self.scale.outcome_of(given))
+        self._answers.append((str(self.participant), index, given, item))
         self._heard[index] += 1
-        self._yes[index] += int(response)
+        self._scored[index] += scores(self.scale, np.array([given]))[0]
 
     @property
     def probability(self) -> np.ndarray:
@@ -154,8 +160,8 @@ class Learner:
 
     @property
     def observed(self) -> np.ndarray:
-        """This listener's proportion of first responses by condition, NaN where there is no answer."""
-        return proportions(self._yes, self._heard)
+        """As `probability`, but from this listener's answers alone. NaN where there is none."""
+        return as_reported(self.scale, proportions(self._scored, self._heard[:, None]))
 
     @property
     def expected_rmse(self) -> float:
@@ -191,9 +197,11 @@ class Learner:
 
     def summary(self) -> Summary:
         """This listener's weights and probabilities so far."""
-        return Summary(
-            self._model.weights(self.scale.labels), self.estimate(), self._heard.copy(), self.observed, self.observed
-        )
+        scale = self.scale
+        weights = {label: WeightSummary(self._model.weights(scale, label), None, [], []) for label in scale.compared}
+        estimate = self.estimate().mapped(lambda reported: reported.reshape(self._scored.shape))
+        observed = proportions(self._scored, self._heard[:, None])
+        return summarise(scale, weights, estimate, Answered(self._heard.copy(), observed, observed))
 
     def next_listener(
         self,

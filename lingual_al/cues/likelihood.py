@@ -1,11 +1,10 @@
-"""How an answer depends on log-odds that are themselves uncertain.
+"""How an answer of 1 or 0 depends on log-odds that are themselves uncertain.
 
-The models of a session and of a study know answers only through `Likelihood`. Every method takes the mean m and the
-variance v of a normal belief about the log-odds η, each a number or a flat array.
+Every method takes the mean m and the variance v of a normal belief about the log-odds η, each a number or a flat array.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -47,26 +46,6 @@ class ResponseCurve(NamedTuple):
     bend: np.ndarray
 
 
-class Likelihood(Protocol):
-    def expected(self, mean: Numbers, variance: Numbers) -> np.ndarray:
-        """The expected response."""
-
-    def curve(self, mean: Numbers, variance: Numbers) -> ResponseCurve:
-        """The expected response with its derivatives."""
-
-    def evidence(self, response: Numbers, mean: Numbers, variance: Numbers) -> Evidence:
-        """What this response says of the log-odds."""
-
-    def information(self, curve: ResponseCurve) -> np.ndarray:
-        """The information that an answer not yet given is expected to bring."""
-
-    def bias_correction(self, mean: Numbers, variance: Numbers) -> np.ndarray:
-        """What Firth's (1993) correction adds to an answer's pull, for each unit of its leverage."""
-
-    def refitted(self, response: np.ndarray, count: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> Self:
-        """The same likelihood with its own parameters estimated from these answers, each given `count` times."""
-
-
 @dataclass(frozen=True)
 class TwoChoices:
     """Responses are 1 (the first label) or 0. A share `lapse` of them are blind guesses:
@@ -105,11 +84,11 @@ class TwoChoices:
         return np.asarray(curve.slope**2 / (curve.height * (1 - curve.height) + _LEAST_PROBABILITY))
 
     def bias_correction(self, mean: Numbers, variance: Numbers) -> np.ndarray:
-        """½ − P, as in Firth's logistic regression."""
+        """What Firth's (1993) correction adds to an answer's pull, for each unit of its leverage: ½ − P."""
         return 0.5 - self.expected(mean, variance)
 
     def refitted(self, response: np.ndarray, count: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> "TwoChoices":
-        """The lapse rate becomes its posterior mean, computed on a grid."""
+        """The lapse rate becomes its posterior mean, computed on a grid. Each answer was given `count` times."""
         if not self.learns_lapse:
             return self
         if_attentive = TwoChoices().expected((2.0 * response - 1) * mean, variance)

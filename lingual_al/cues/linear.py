@@ -1,13 +1,13 @@
 """The exact posterior of a linear mixed model with crossed listeners and items.
 
-An answer of listener l to item i, in a condition whose row of columns is x, has the log-odds
+A site (see `outcomes/base.py`) of listener l and item i, whose row of columns is x, has the log-odds
 
     η = x · c_l + x[item columns] · v_i,    c_l = Bᵀ z_l + u_l.
 
 z_l holds the listener's features (1, their group, their covariates), and B the fixed effects, shaped (features,
 columns). Every entry of B, u_l and v_i has an independent normal prior with mean 0. A variance of 0 leaves it out.
 
-Each answer enters as a normal "site", exp(shift · η − precision · η² / 2). Summed over one listener's answers:
+Each site is exp(shift · η − precision · η² / 2). Summed over one listener's sites:
 
     K_l = Σ precision · x xᵀ,    k_l = Σ shift · x,    M_l = Σ precision · x (x[item columns] at item i)ᵀ.
 
@@ -26,7 +26,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lingual_al.cues.answers import Tally
+from lingual_al.cues.outcomes.base import Belief, Rows
 from lingual_al.errors import UserError
 
 _MAX_NUMBERS = 60_000_000  # in one array
@@ -44,16 +44,18 @@ class Posterior:
     fixed_covariance: np.ndarray  # (features, columns, features, columns)
     fixed_with_items: np.ndarray  # the covariance of B and v: (features, columns, items, item columns)
     item_mean: np.ndarray  # v: (items, item columns)
-    item_variance: np.ndarray
-    item_variance_given_fixed: np.ndarray  # if B were known
+    item_covariance: np.ndarray  # (items, item columns, item columns)
+    item_covariance_given_fixed: np.ndarray  # if B were known
     listener_mean: np.ndarray  # c: (listeners, columns)
     listener_covariance: np.ndarray  # (listeners, columns, columns)
     deviation_mean: np.ndarray  # u: (listeners, columns)
     deviation_variance: np.ndarray
-    deviation_variance_given_fixed: np.ndarray
-    answer_mean: np.ndarray  # η, for each distinct answer
-    answer_variance: np.ndarray  # of η if B were known
-    answer_variance_from_fixed: np.ndarray  # what not knowing B adds to that
+    deviation_covariance_given_fixed: np.ndarray
+    at_sites: Belief  # about each η
+
+    @property
+    def item_variance(self) -> np.ndarray:
+        return np.asarray(np.einsum("idd->id", self.item_covariance))
 
     @property
     def fixed_variance(self) -> np.ndarray:
@@ -78,47 +80,57 @@ class _Eliminated(NamedTuple):
 class LinearModel:
     """The layout of a study's answers. `solve` can be called again and again with other sites and variances."""
 
-    def __init__(self, tally: Tally, matrix: np.ndarray, features: np.ndarray, item_columns: np.ndarray) -> None:
-        """`matrix` is shaped (conditions, columns) and `features` (listeners, features)."""
+    def __init__(
+        self, rows: Rows, matrix: np.ndarray, contrasts: np.ndarray, features: np.ndarray, item_columns: np.ndarray
+    ) -> None:
+        """A site's x is its condition's row of `matrix` times its contrast's row of `contrasts`, column by column.
+
+        `features` is shaped (listeners, features).
+        """
         self._features = features
         self._feature_pairs = (features[:, :, None] * features[:, None, :]).reshape(-1, features.shape[1] ** 2)
         self._item_columns = item_columns
         self._listeners, self._columns = len(features), matrix.shape[1]
         self._fixed_size = features.shape[1] * self._columns
-        self._items = int(tally.item.max()) + 1 if len(item_columns) else 0
+        self._items = int(rows.item.max()) + 1 if len(item_columns) else 0
         self._item_size = self._items * len(item_columns)
 
-        # Each listener gets a padded table of the conditions they heard, so that all are solved in one batch.
-        heard = tally.heard > 0
-        rows = int(heard.sum(axis=1).max(initial=1))
-        if self._listeners * self._columns * max(rows, self._item_size, self._columns) > _MAX_NUMBERS:
+        # Each listener gets a padded table of their distinct x, so that all are solved in one batch.
+        shape = (max(self._listeners, 1), len(matrix), len(contrasts))
+        keys = np.ravel_multi_index((rows.listener, rows.condition, rows.contrast), shape)
+        distinct_keys, which = np.unique(keys, return_inverse=True)
+        listener, condition, contrast = np.unravel_index(distinct_keys, shape)
+        place = np.arange(len(listener)) - np.searchsorted(listener, listener)
+        height = int(place.max(initial=0)) + 1
+        largest = max(self._listeners * max(height, self._item_size, self._columns), len(keys) * bool(self._item_size))
+        if largest * self._columns > _MAX_NUMBERS:
             raise UserError(
                 f"{self._listeners:,} listeners with this many conditions and items are too many to fit at once. "
                 "Analyse fewer listeners or factors."
             )
-        row_of_listener = heard.cumsum(axis=1)[tally.listener, tally.condition] - 1
-        self._table_row = tally.listener * rows + row_of_listener
-        self._answer_columns = matrix[tally.condition]
-        table = np.zeros((self._listeners * rows, self._columns))
-        table[self._table_row] = self._answer_columns
-        self._table = table.reshape(self._listeners, rows, self._columns)
+        self._table = np.zeros((self._listeners, height, self._columns))
+        self._table[listener, place] = matrix[condition] * contrasts[contrast]
+        self._table_row = (listener * height + place)[which]
 
         if self._item_size:
-            self._at_item = self._place_at_items(tally)
+            self._answer_columns = self._table.reshape(-1, self._columns)[self._table_row]
+            self._at_item = self._place_at_items(rows)
             self._sum_by_item = self._at_item.T
 
-    def _place_at_items(self, tally: Tally) -> csr_array:
-        """A sparse matrix with x[item columns] in each answer's row, at the place of its (listener, item)."""
+    def _place_at_items(self, rows: Rows) -> csr_array:
+        """A sparse matrix with x[item columns] in each site's row, at the place of its (listener, item)."""
         width = len(self._item_columns)
-        answers = np.flatnonzero(tally.item >= 0)
-        first_places = (tally.listener[answers] * self._items + tally.item[answers]) * width
+        answers = np.flatnonzero(rows.item >= 0)
+        first_places = (rows.listener[answers] * self._items + rows.item[answers]) * width
         places = first_places[:, None] + np.arange(width)
         values = self._answer_columns[answers][:, self._item_columns]
-        shape = (len(tally.item), self._listeners * self._item_size)
-        return csr_array((values.ravel(), (np.repeat(answers, width), places.ravel())), shape=shape)
+        shape = (len(rows.item), self._listeners * self._item_size)
+        at_item = csr_array((values.ravel(), (np.repeat(answers, width), places.ravel())), shape=shape)
+        at_item.eliminate_zeros()
+        return at_item
 
     def solve(self, precision: np.ndarray, shift: np.ndarray, prior: PriorVariances) -> Posterior:
-        """`precision` and `shift` are each distinct answer's site, already multiplied by its count."""
+        """`precision` and `shift` are by site."""
         listeners, shared_precision, shared_shift = self._eliminate_listeners(precision, shift, prior.listener)
         fixed, items = slice(self._fixed_size), slice(self._fixed_size, None)
         items_given_fixed = self._items_given_fixed(shared_precision[items, items], listeners, prior.item)
@@ -161,25 +173,24 @@ class LinearModel:
             in_all = self._variance_from_listeners(listener_covariance)
             item_effects = 0.0
 
+        site_mean = (self._table @ listener_mean[:, :, None]).ravel()[self._table_row] + item_effects
         return Posterior(
             fixed_mean=fixed_mean,
             fixed_covariance=fixed_covariance,
             fixed_with_items=covariance[fixed, items].reshape(fixed_shape + item_shape),
             item_mean=mean[items].reshape(item_shape),
-            item_variance=covariance.diagonal()[items].reshape(item_shape),
-            item_variance_given_fixed=items_given_fixed.diagonal().reshape(item_shape),
-            deviation_variance_given_fixed=np.einsum("ldd->ld", listeners_given_fixed),
+            item_covariance=self._item_blocks(covariance[items, items]).copy(),
+            item_covariance_given_fixed=self._item_blocks(items_given_fixed).copy(),
+            deviation_covariance_given_fixed=listeners_given_fixed,
             listener_mean=listener_mean,
             listener_covariance=listener_covariance,
             deviation_mean=listener_mean - centre,
             deviation_variance=np.einsum("ldd->ld", listener_covariance - 2 * with_centre + centre_covariance),
-            answer_mean=(self._table @ listener_mean[:, :, None]).ravel()[self._table_row] + item_effects,
-            answer_variance=given_fixed,
-            answer_variance_from_fixed=in_all - given_fixed,
+            at_sites=Belief(site_mean, given_fixed, in_all - given_fixed),
         )
 
     def fixed_products(self, count: np.ndarray) -> np.ndarray:
-        """XᵀX for the fixed effects' design matrix X, whose row for an answer is z ⊗ x."""
+        """XᵀX for the fixed effects' design matrix X, whose row for a site is z ⊗ x."""
         return self._over_features(self._listener_products(count))
 
     def _eliminate_listeners(

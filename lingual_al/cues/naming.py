@@ -7,8 +7,8 @@ import numpy as np
 
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
-from lingual_al.cues.results import Interval, Intervals, Weight
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.results import Interval, Intervals, Occasion, Weight
+from lingual_al.cues.scale import Scale
 from lingual_al.cues.stored import Level
 from lingual_al.cues.terms import Term
 
@@ -29,14 +29,17 @@ def term_name(design: Design, term: Term, *, trends: bool = True) -> str:
 
 def direction(design: Design, term: Term, label: str, *, sure: bool = True) -> str:
     """A term in words, such as "late against early: more “RQ” answers"."""
-    return _sentence(_changes(design, term), label, sure=sure)
+    return _sentence(_changes(design, term), f"more “{label}” answers", sure=sure)
 
 
 class WeightNames:
     """Makes `Weight`s of a design's intervals. The names are worked out once, as a study has many listeners."""
 
-    def __init__(self, design: Design, labels: Labels) -> None:
-        self._labels = labels
+    def __init__(self, design: Design, scale: Scale, label: str) -> None:
+        """`label` is one of the scale's compared labels."""
+        self._occasions = design.occasions
+        self._label = label if scale.has_categories else ""
+        self._if_positive, self._if_negative = _effects(scale, label)
         self._names = [term_name(design, term) for term in design.regression.terms]
         self._changes = [_changes(design, term) for term in design.regression.terms]
         self._spans = [_span(design, term) for term in design.regression.terms]
@@ -63,18 +66,34 @@ class WeightNames:
                 found.append(self._weight(both, [*changes, change], interval, covariate.span, bool(separable[column])))
         return found
 
+    def occasion(self, occasion: Occasion) -> str:
+        """Such as "post-test, visit 2"."""
+        levels = zip(self._occasions, occasion, strict=True)
+        return ", ".join(str(level) if level_value(level) is None else f"{name} {level}" for name, level in levels)
+
     def _weight(
         self, name: str, changes: list[LevelChange], interval: Interval, span: float | None, separable: bool
     ) -> Weight:
         estimate, lower, upper = interval
         words = NOT_SEPARABLE
         if separable:
-            label = self._labels[1] if estimate < 0 else self._labels[0]
-            words = _sentence(changes, label, sure=lower > 0 or upper < 0)
+            effect = self._if_negative if estimate < 0 else self._if_positive
+            words = _sentence(changes, effect, sure=lower > 0 or upper < 0)
         per_unit = None
         if span and separable:
             per_unit = Interval(estimate / span, *sorted([lower / span, upper / span]))
-        return Weight(name, estimate, lower, upper, words, len(changes), separable, per_unit)
+        return Weight(name, estimate, lower, upper, words, len(changes), separable, per_unit, label=self._label)
+
+
+def _effects(scale: Scale, label: str) -> tuple[str, str]:
+    """What a positive weight brings, and what a negative one does."""
+    if scale.has_categories:
+        answers = f"“{label}” answers relative to “{scale.reference}”"
+        return f"more {answers}", f"fewer {answers}"
+    first, second = scale.labels
+    if scale.is_ordered:
+        return f"ratings nearer “{first}”", f"ratings nearer “{second}”"
+    return f"more “{first}” answers", f"more “{second}” answers"
 
 
 def _span(design: Design, term: Term) -> float | None:
@@ -95,8 +114,8 @@ def _changes(design: Design, term: Term) -> list[LevelChange]:
     return changes
 
 
-def _sentence(changes: list[LevelChange], label: str, *, sure: bool) -> str:
+def _sentence(changes: list[LevelChange], effect: str, *, sure: bool) -> str:
     (last, first), *others = changes
-    more = "more" if sure else "possibly more"
+    doubt = "" if sure else "possibly "
     comparisons = [f" with {other_last} than with {other_first}" for other_last, other_first in others]
-    return f"{last} against {first}: {more} “{label}” answers" + ", and more so".join(comparisons)
+    return f"{last} against {first}: {doubt}{effect}" + ", and more so".join(comparisons)

@@ -14,7 +14,7 @@ from scipy.special import betaincinv
 from lingual_al.cues.design import Design
 from lingual_al.cues.naming import direction, term_name
 from lingual_al.cues.results import Estimate, Weight, proportions
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import Labels, Scale
 from lingual_al.cues.terms import Term
 
 MARGINAL_GAIN = 0.05
@@ -39,14 +39,14 @@ class PaperModel:
         self._probability = np.zeros(len(design))
         self._recent: deque[np.ndarray] = deque(maxlen=WINDOW + 1)
 
-    def update(self, condition: int, item: int, response: bool) -> None:
+    def update(self, condition: int, item: int, response: int) -> None:
         if not self._heard[condition]:
             codes = self._design.codes
             shared_dummies = ((codes == codes[condition]) & (codes > 0)).sum(axis=1)
             self._seen.append(condition)
             self._shared = np.vstack([self._shared, 2.0**shared_dummies])
         self._heard[condition] += 1
-        self._yes[condition] += int(response)
+        self._yes[condition] += response
 
         self._probability = proportions(self._yes, self._heard)
         unseen = self._heard == 0
@@ -74,13 +74,13 @@ class PaperModel:
         upper = np.where(no > 0, betaincinv(yes + 1, np.maximum(no, 1), 0.975), 1)
         return Estimate(self.probability(), lower, upper)
 
-    def weights(self, labels: Labels) -> list[Weight]:
+    def weights(self, scale: Scale, label: str) -> list[Weight]:
         multipliers, seen = self._multipliers(), self._design.codes[self._seen]
         weights = []
         for number, term in enumerate(_terms(self._design)):
             column = (seen[:, term.factors] == term.levels).all(axis=1)
             value = round(float(multipliers @ column), 9) + 0.0  # adding 0 turns -0 into 0
-            name, words = self._described(term, value, labels)
+            name, words = self._described(term, value, scale.labels)
             weights.append(Weight(f"w{number} {name}", value, math.nan, math.nan, words, len(term.factors), True))
         return weights
 

@@ -1,6 +1,6 @@
 """What is believed of a listener before their first answer: a mixture of normal hypotheses about their coefficients."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,8 @@ def starting_prior(design: Design, answers: Answers, group: str | None = None) -
     """What these answers say of a new listener in `group`, as plain data for JSON. None if there are no answers."""
     if not len(answers.listener):
         return None
+    if not answers.scale.is_two_choice:  # the session's own model does not tell items apart
+        answers = replace(answers, item=None)
     tally = Tally(design, answers)
     model = CurveModel(design, tally, FOR_PREDICTING, lapses=True)
     if (group or NO_GROUP) in tally.groups:
@@ -61,7 +63,7 @@ def starting_prior(design: Design, answers: Answers, group: str | None = None) -
         "listener_sd": np.sqrt(model.between_listeners).round(_DECIMALS).tolist(),
         "item_sd": round(float(model.between_items.sum()) ** 0.5, _DECIMALS),
         "items": dict(zip(design.items, item_biases.round(_DECIMALS).tolist(), strict=False)),
-        "lapse_rate": round(float(model.likelihood.lapse), _DECIMALS),
+        "lapse_rate": round(model.outcomes.lapse_rate, _DECIMALS),
     }
 
 

@@ -1,5 +1,6 @@
 """What a learner or a joint fit reports, as plain data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +32,10 @@ class Estimate:
     def around(cls, probability: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> "Estimate":
         """Near 0 or 1 a mean can lie outside its own central interval, which is then stretched to hold it."""
         return cls(probability, np.minimum(lower, probability), np.maximum(upper, probability))
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Estimate":
+        """With the same change made to each array."""
+        return Estimate(change(self.probability), change(self.lower), change(self.upper))
 
     def predicted(self, labels: Labels = LABELS) -> list[str]:
         """Each condition's likeliest label, or "Other" at a tie. On a scale, it is the label of the nearer end."""
@@ -112,6 +117,8 @@ class WeightSummary:
     intercept: Interval | None
     boundaries: list[Boundary]
     shifts: list[Boundary]
+    occasions: dict[Occasion, "WeightSummary"] = field(default_factory=dict)
+    changes: dict[tuple[Occasion, Occasion], "WeightSummary"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +181,7 @@ class StudyFit:
     differences: dict[tuple[str, str], Summary]  # the first group minus the second
     listeners: dict[str, Summary]
     lapse_rate: float  # the share of answers that are blind guesses
-    item_sd: float  # of items' biases, in log-odds
+    item_sd: float  # of items' biases, in log-odds; with categories, the largest label's
     structure: ModelStructure
     between_listeners: list[Variation]
     between_items: list[Variation]
@@ -185,5 +192,5 @@ class StudyFit:
     by_label: dict[str, "StudyFit"] = field(default_factory=dict)
 
 
-def proportions(yes: np.ndarray, heard: np.ndarray) -> np.ndarray:
-    return np.divide(yes, heard, out=np.full(heard.shape, np.nan), where=heard > 0)
+def proportions(scored: np.ndarray, heard: np.ndarray) -> np.ndarray:
+    return np.divide(scored, heard, out=np.full(scored.shape, np.nan), where=heard > 0)

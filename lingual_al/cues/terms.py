@@ -64,12 +64,13 @@ class Regression:
                 row[column] *= self.coding[factor][level][levels[factor]] if factor in levels else 0
         return row
 
-    def separable(self, conditions: np.ndarray) -> np.ndarray:
+    def separable(self, conditions: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
         """For each term, whether these conditions tell it apart from the other terms of its order and below.
 
         A coefficient can be estimated if it has no part in the null space of the columns over those conditions.
+        `among` can leave columns out of account.
         """
-        heard = self.matrix[conditions] / self.spread
+        heard = self.matrix[conditions] / self.spread * among
         products = heard.T @ heard
         result = np.zeros(len(self.order), dtype=bool)
         for order in range(1, self.order.max() + 1):

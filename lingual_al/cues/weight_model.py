@@ -1,28 +1,33 @@
-"""The mixed logistic regression whose coefficients are the cue weights. In lme4's notation:
+"""The mixed regression whose coefficients are the cue weights. In lme4's notation:
 
     response ~ terms * group + main terms * covariates + (1 + main terms || listener) + (1 + main terms || item)
 
 The terms are those of `terms.py`. Groups and covariates are centred over the listeners, so a term's own coefficient
 is the population's weight. A listener or an item has a slope only for a cue that varies within listeners or items.
+Where there are occasions, a listener also has their own change in each cue's weight. With categories, every label has
+all these effects, but for interactions beyond pairs. With ratings, each listener has a spacing of the scale's points.
 A fixed effect that is a linear combination of simpler ones is left out.
 
 Unlike lme4, the model has weak priors, which keep its estimates finite and its variances above 0 in small studies.
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.coefficients import PooledCoefficients
+from lingual_al.cues.columns import Columns
 from lingual_al.cues.covariates import covariate_terms
 from lingual_al.cues.design import Design
 from lingual_al.cues.hierarchy import Hierarchy
-from lingual_al.cues.likelihood import two_choices
 from lingual_al.cues.linear import LinearModel, Posterior, PriorVariances
-from lingual_al.cues.results import Z95, Intervals, ModelStructure
-from lingual_al.cues.spread import SpreadEstimate, estimate_spread
+from lingual_al.cues.occasions import changes_of_cues
+from lingual_al.cues.outcomes import Ratings, outcomes_of
+from lingual_al.cues.outcomes.base import Rows
+from lingual_al.cues.results import Interval, ModelStructure
 from lingual_al.cues.terms import Regression
 
 # The prior SD of what one fixed effect adds to the log-odds (its root mean square), by its order from 0.
@@ -57,7 +62,11 @@ def main_scale(listeners: int) -> float:
 
 
 class WeightModel:
-    """The fitted model."""
+    """The fitted model.
+
+    `structure` and `has_column` go by the regression's columns. The posterior, `listener_sd`, `item_sd`, `item_columns`
+    and `strength` go by the model's own `columns`, which are the same only with two choices. `view` leads back.
+    """
 
     def __init__(self, design: Design, answers: Answers, tally: Tally, *, lapses: bool) -> None:
         regression = self._regression = design.regression
@@ -69,28 +78,37 @@ class WeightModel:
             [np.ones(len(tally.listeners)), group_codes, *(term.codes for term in covariates)]
         )
 
-        intercept = regression.order == 0
-        by_listener = intercept | regression.varying_within(tally.listener, tally.condition)
-        if len(tally.listeners) == 1:  # the study's weights are then that listener's own
-            by_listener[:] = False
-        by_item = self._item_effects()
-        model = LinearModel(tally, regression.matrix, self._features, np.flatnonzero(by_item))
+        outcomes = self._outcomes = outcomes_of(tally.scale, lapses=lapses)
+        self.has_column = (regression.order <= 2) | (not tally.scale.has_categories)
+        columns = self.columns = outcomes.columns(regression.matrix, np.flatnonzero(self.has_column))
 
-        wanted = np.ones((self._features.shape[1], len(regression.order)), dtype=bool)
+        by_listener, by_item = self._listener_effects(design), self._item_effects()
+        wanted = np.tile(self.has_column, (self._features.shape[1], 1))
         wanted[len(wanted) - len(covariates) :, regression.order > 1] = False
-        fixed = self._estimable(model.fixed_products(tally.count), wanted)
+        fixed = self._estimable(wanted)
         self.structure = ModelStructure(tally.groups, group_shares, covariates, fixed, by_listener, by_item)
 
-        fixed_sd = np.take(FIXED_SD, regression.order, mode="clip") / regression.spread
-        self._left_out_variance = np.where(wanted & ~fixed, fixed_sd**2, 0)
-        self._priors = _WeightPriors(np.where(fixed, fixed_sd**2, 0), by_listener, by_item, regression)
-        self._hierarchy = Hierarchy(tally, model, self._priors, two_choices(lapses=lapses), _TOLERANCE)
+        fixed_variance = (np.take(FIXED_SD, regression.order, mode="clip") / regression.spread) ** 2
+        self._left_out_variance = np.where(wanted & ~fixed, fixed_variance, 0)
+        of_fixed = columns.spread_over(np.where(fixed, fixed_variance, 0), spacing=0)
+        of_fixed[0, columns.is_spacing] = FIXED_SD[0] ** 2
+        self._listener_columns = columns.spread_over(by_listener, spacing=by_listener[0])
+        self.item_columns = columns.spread_over(by_item, spacing=False)
+        self._priors = _WeightPriors(of_fixed, self._listener_columns, self.item_columns, regression, columns)
+        item_columns = np.flatnonzero(self.item_columns)
+        self._hierarchy = Hierarchy(
+            tally.counts, outcomes, columns, self._features, item_columns, self._priors, _TOLERANCE
+        )
         self.posterior = self._hierarchy.posterior
         self._with_larger_spreads = self._hierarchy.under(self._spreads_one_error_up())
-        self.lapse_rate = float(self._hierarchy.likelihood.lapse)
+        self.lapse_rate, self.strength = outcomes.lapse_rate, self._priors.strength
         self.listener_sd = np.sqrt(self._priors.variances.listener)
-        self.item_sd = np.zeros(len(by_item))
-        self.item_sd[by_item] = np.sqrt(self._priors.variances.item)
+        self.item_sd = np.zeros(len(columns))
+        self.item_sd[self.item_columns] = np.sqrt(self._priors.variances.item)
+
+    def view(self, label: str = "") -> np.ndarray:
+        """The matrix from the coefficients to a compared label's intercept and weights; by default the first's."""
+        return self.columns.view(self._outcomes.reported[label or self._tally.scale.compared[0]])
 
     def features_of(self, group: int | None = None) -> np.ndarray:
         """The features of a group's average listener, or of everyone's. Covariates are held at their mean."""
@@ -104,55 +122,42 @@ class WeightModel:
         """One feature alone. Its weights are the changes that it makes."""
         return np.eye(self._features.shape[1])[number]
 
-    def coefficients(self, features: np.ndarray) -> PooledCoefficients:
-        """The intercept and the weights of a combination of features. What was left out keeps its prior's variance."""
+    def coefficients(self, features: np.ndarray, label: str = "", *, left_out: bool = True) -> PooledCoefficients:
+        """The intercept and the weights of a combination of features. What was `left_out` has its prior variance."""
+        seen = self._own_coefficients(features).transformed(self.view(label))
+        if not left_out:
+            return seen
+        return replace(seen, covariance=seen.covariance + np.diag(features**2 @ self._left_out_variance))
+
+    def thresholds(self) -> list[Interval]:
+        """For a typical listener with every cue at its centre, the log-odds of a rating at or below each point."""
+        if not isinstance(self._outcomes, Ratings):
+            return []
+        above = self._outcomes.contrasts[: self._outcomes.thresholds, self.columns.channel] * (self.columns.base == 0)
+        intervals = self._own_coefficients(self.features_of()).transformed(-above).intervals()
+        return [intervals.at(threshold) for threshold in range(len(above))]
+
+    def _own_coefficients(self, features: np.ndarray) -> PooledCoefficients:
         mean, covariance = self.posterior.combined(features)
         from_spreads = features @ (self._with_larger_spreads.fixed_mean - self.posterior.fixed_mean)
         between_items = self._priors.variances.item
         listener_freedom = max(len(self._features) - self._features.shape[1], 0) + _PRIOR_FREEDOM
         return PooledCoefficients(
             mean,
-            covariance + np.outer(from_spreads, from_spreads) + np.diag(features**2 @ self._left_out_variance),
+            covariance + np.outer(from_spreads, from_spreads),
             with_items=np.tensordot(features, self.posterior.fixed_with_items, 1) / np.sqrt(between_items),
             item_freedom=_effective_count(self.posterior.item_variance, between_items) + _PRIOR_FREEDOM,
             listener_freedom=listener_freedom if self.structure.by_listener.any() else 1e9,
         )
 
-    def listener_spread(self, column: int) -> SpreadEstimate:
-        """How much listeners differ in a column of `structure.by_listener`, beyond their groups and covariates."""
-        return estimate_spread(
-            self.posterior.deviation_mean[:, column],
-            self.posterior.deviation_variance_given_fixed[:, column],
-            self.listener_sd[column],
-            LISTENER_SPREAD.mean(self._priors.strength[column]),
-            fixed_effects=self._features.shape[1],
-        )
-
-    def item_spread(self, column: int) -> SpreadEstimate:
-        """How much items differ in a column that `structure.by_item` has."""
-        place = self.structure.by_item[:column].sum()
-        return estimate_spread(
-            self.posterior.item_mean[:, place],
-            self.posterior.item_variance_given_fixed[:, place],
-            self.item_sd[column],
-            ITEM_SPREAD.mean(self._priors.strength[column]),
-            fixed_effects=1,
-        )
-
-    def item_coefficients(self, column: int) -> Intervals:
-        """By item, the population's coefficient plus the item's own effect, in a column of `structure.by_item`."""
-        posterior, place = self.posterior, self.structure.by_item[:column].sum()
-        mean = posterior.fixed_mean[0, column] + posterior.item_mean[:, place]
-        variance = posterior.fixed_variance[0, column] + posterior.item_variance[:, place]
-        margin = Z95 * np.sqrt(variance + 2 * posterior.fixed_with_items[0, column, :, place])
-        return Intervals(mean, mean - margin, mean + margin)
-
+    @cached_property
     def each_listener(self) -> Posterior:
         """The posterior for listeners' own weights, who may differ a little in every term, or much in a cue."""
-        regression = self._regression
-        usual = np.maximum(self.listener_sd, _OWN_INTERACTION_SD / regression.spread) ** 2
+        columns = self.columns
+        order, spread = self._regression.order[columns.base], self._regression.spread[columns.base]
+        usual = np.maximum(self.listener_sd, _OWN_INTERACTION_SD / spread) ** 2
         centres = self._features @ self.posterior.fixed_mean
-        odd = usual + np.where(regression.order == 1, 0.5 / regression.spread**2 + 2 * centres**2, 0)
+        odd = usual + np.where(order == 1, 0.5 / spread**2 + 2 * centres**2, 0)
         posterior = self._hierarchy.with_odd_listeners(usual, odd)
 
         # The SDs are estimated too. Their error moves the population, and it changes how far a listener is drawn to
@@ -171,7 +176,7 @@ class WeightModel:
         (dweight / dlog σ)² · Var(log σ) (Kass and Steffey, 1989). With λ each unit's reliability, the sway of σ over
         the answers' log-odds goes with Σ λ (1 − λ). That gives the direction, so one refit does for every σ.
         """
-        variances, by_listener = self._priors.variances, self.structure.by_listener
+        variances, by_listener = self._priors.variances, self._listener_columns
         listeners = 1 - self.posterior.deviation_variance[:, by_listener] / variances.listener[by_listener]
         items = 1 - self.posterior.item_variance / variances.item
         reliabilities = [*listeners.T, *items.T]
@@ -182,19 +187,31 @@ class WeightModel:
         listener[by_listener] *= growth[: by_listener.sum()]
         return PriorVariances(variances.fixed, listener, variances.item * growth[by_listener.sum() :])
 
-    def _item_effects(self) -> np.ndarray:
-        tally, regression = self._tally, self._regression
-        if tally.items_answered < 2:
+    def _listener_effects(self, design: Design) -> np.ndarray:
+        counts, regression = self._tally.counts, self._regression
+        if len(self._tally.listeners) == 1:  # the study's weights are then that listener's own
             return np.zeros(len(regression.order), dtype=bool)
-        intercept, named = regression.order == 0, tally.item >= 0
-        with_slopes = intercept | regression.varying_within(tally.item[named], tally.condition[named])
-        return with_slopes if tally.items_answered * with_slopes.sum() <= MAX_ITEM_EFFECTS else intercept
+        slopes = regression.varying_within(counts.listener, counts.condition)
+        return np.asarray((regression.order == 0) | slopes | changes_of_cues(design, slopes))
 
-    def _estimable(self, products: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    def _item_effects(self) -> np.ndarray:
+        counts, regression, items = self._tally.counts, self._regression, self._tally.items_answered
+        if items < 2:
+            return np.zeros(len(regression.order), dtype=bool)
+        intercept, named = regression.order == 0, counts.item >= 0
+        with_slopes = intercept | regression.varying_within(counts.item[named], counts.condition[named])
+        effects = items * with_slopes.sum() * self._outcomes.sound_channels
+        return with_slopes if effects <= MAX_ITEM_EFFECTS else intercept
+
+    def _estimable(self, wanted: np.ndarray) -> np.ndarray:
         """The wanted fixed effects, less each that is a linear combination of those before it, simplest first.
 
         This is a Cholesky factorisation of XᵀX that skips a column when nothing of it is left.
         """
+        counts, matrix = self._tally.counts, self._regression.matrix
+        rows = Rows(counts.listener, counts.item, counts.condition, np.zeros_like(counts.condition))
+        layout = LinearModel(rows, matrix, np.ones((1, matrix.shape[1])), self._features, np.zeros(0, dtype=int))
+        products = layout.fixed_products(counts.times)
         is_interaction_with_feature = np.arange(len(wanted)) > 0
         complexity = self._regression.order + is_interaction_with_feature[:, None]
         kept = np.zeros(wanted.size, dtype=bool)
@@ -210,16 +227,20 @@ class WeightModel:
 class _WeightPriors:
     """The SDs between listeners and between items are estimated, and the main weights' priors have heavy tails."""
 
-    def __init__(self, fixed: np.ndarray, by_listener: np.ndarray, by_item: np.ndarray, regression: Regression) -> None:
+    def __init__(
+        self, fixed: np.ndarray, by_listener: np.ndarray, by_item: np.ndarray, regression: Regression, columns: Columns
+    ) -> None:
         self._by_listener, self._by_item = by_listener, by_item
-        self._order, self._spread = regression.order, regression.spread
+        self._order, self._spread = regression.order[columns.base], regression.spread[columns.base]
+        self._channel, self._is_bias = columns.channel, (self._order == 0) & ~columns.is_spacing
         listener = np.where(by_listener, LISTENER_SPREAD.base**2, 0)
         self.variances = PriorVariances(fixed, listener, np.full(by_item.sum(), ITEM_SPREAD.base**2))
 
     def update(self, posterior: Posterior) -> None:
         strength = self.strength = np.abs(posterior.fixed_mean[0])
         # The same shift of a category boundary takes a larger change of the intercept where the cues are steep.
-        strength[0] = np.linalg.norm(strength[self._order == 1]) / 3
+        steepness = np.sqrt(np.bincount(self._channel, np.where(self._order == 1, strength**2, 0)))
+        strength[self._is_bias] = steepness[self._channel[self._is_bias]] / 3
 
         columns = self._by_listener
         listener = self.variances.listener.copy()

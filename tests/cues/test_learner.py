@@ -174,7 +174,7 @@ def test_a_listener_hears_only_their_conditions(design, method):
     [
         lambda learner: learner.tell(-1, True),
         lambda learner: learner.tell(2, True),
-        lambda learner: learner.tell(0, "ISQ"),
+        lambda learner: learner.tell(0, "Other"),
         lambda learner: learner.tell(0, True, "lime"),
         lambda learner: learner.next_listener(conditions=[]),
         lambda learner: Learner(learner.design, "quest"),

@@ -10,6 +10,7 @@ from lingual_al import Design, Learner
 from lingual_al.cues.agents import draw_deviations, run_study
 from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.joint import fit_study
+from lingual_al.cues.joint.variation import StudyVariation
 from lingual_al.cues.joint.weights import StudyWeights
 from lingual_al.cues.reaction_times import reaction_times
 
@@ -47,8 +48,9 @@ def test_the_intervals_of_derived_numbers_cover(make):
     for seed in range(100):
         rows = log_odds + draw_deviations(design, 12, np.random.default_rng([seed, 1]), bias_sd=0.6, weight_sd=1)
         answers = make.answers(rows, 6, seed)
-        fit = StudyWeights(design, answers, Tally(design, answers), lapses=False)
-        everyone, spreads = fit.of_population(), fit.between_listeners()
+        tally = Tally(design, answers)
+        fit = StudyWeights(design, answers, tally, lapses=False)
+        everyone, spreads = fit.of_population(), StudyVariation(design, tally, fit.model, "RQ").between_listeners
         found = [everyone.boundaries[0].interval, everyone.shifts[0].interval, everyone.weights[0].relative]
         found += [spreads[0].sd, spreads[2].sd]
         covered.append(list(map(holds, found, [25, -8, 9 / 10.2, 0.6, 1])))

@@ -10,6 +10,7 @@ from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.joint.weights import StudyWeights
 from lingual_al.cues.linear import LinearModel, PriorVariances
+from lingual_al.cues.outcomes.base import Rows
 from lingual_al.cues.priors import first_listener
 from lingual_al.errors import UserError
 
@@ -161,12 +162,13 @@ def test_a_session_ends_sooner_where_chosen_trials_tell_more(make):
 def test_eliminating_the_listeners_gives_the_plain_solution(make, items, item_columns):
     words = [f"word {number:02}" for number in range(items)]
     design, rng = make.crossed(words, accent="ab", step=[1, 2, 5]), np.random.default_rng(0)
-    tally = Tally(design, with_items(design, np.zeros((4, items, 6)), rng))
+    tally = Tally(design, with_items(design, np.zeros((4, items, 6)), rng)).counts
     matrix, features, item_columns = design.regression.matrix, rng.normal(size=(4, 2)), np.array(item_columns)
     item_prior = np.array([0.4, 0.6])[: len(item_columns)]
     prior = PriorVariances(rng.uniform(1, 2, (2, 4)), np.array([0.5, 0.3, 0.2, 0]), item_prior)
-    precision, shift = rng.uniform(0.1, 0.3, len(tally.count)), rng.normal(size=len(tally.count))
-    posterior = LinearModel(tally, matrix, features, item_columns).solve(precision, shift, prior)
+    precision, shift = rng.uniform(0.1, 0.3, len(tally.times)), rng.normal(size=len(tally.times))
+    sites = Rows(tally.listener, tally.item, tally.condition, np.zeros_like(tally.item))
+    posterior = LinearModel(sites, matrix, np.ones((1, 4)), features, item_columns).solve(precision, shift, prior)
 
     def crossed_with(units, columns):
         return np.einsum("au,ad->aud", units, columns).reshape(len(columns), -1)
@@ -183,9 +185,9 @@ def test_eliminating_the_listeners_gives_the_plain_solution(make, items, item_co
     joint = (full.T * precision) @ full + np.diag(1 / variances)
     covariance = np.linalg.inv(joint)
     given_fixed = np.vecdot(full[:, 8:] @ np.linalg.inv(joint[8:, 8:]), full[:, 8:])
-    assert posterior.answer_mean == pytest.approx(full @ covariance @ full.T @ shift)
-    assert posterior.answer_variance == pytest.approx(given_fixed)
-    assert posterior.answer_variance_from_fixed == pytest.approx(np.vecdot(full @ covariance, full) - given_fixed)
+    assert posterior.at_sites.mean == pytest.approx(full @ covariance @ full.T @ shift)
+    assert posterior.at_sites.variance == pytest.approx(given_fixed)
+    assert posterior.at_sites.variance_from_fixed == pytest.approx(np.vecdot(full @ covariance, full) - given_fixed)
     assert posterior.deviation_variance[:, :3].ravel() == pytest.approx(covariance.diagonal()[8:20])
 
 

@@ -1,7 +1,9 @@
 """The weights that a study's joint fit reports, and what is derived from them."""
 
+from copy import copy
 from dataclasses import replace
-from functools import cache
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,83 +11,78 @@ from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.coefficients import Coefficients, Continua, relative_weights
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
-from lingual_al.cues.naming import WeightNames, term_name
-from lingual_al.cues.results import INTERCEPT, CovariateTrend, Interval, Variation, WeightSummary
+from lingual_al.cues.naming import WeightNames
+from lingual_al.cues.occasions import HeldOccasion, held_occasions, occasion_columns
+from lingual_al.cues.results import Boundary, CovariateTrend, Occasion, Weight, WeightSummary
 from lingual_al.cues.weight_model import WeightModel
 
 _TREND_POINTS = 15
+_MOST_OCCASIONS_IN_PAIRS = 6  # more are each compared with the first alone
+
+
+class _Heard(NamedTuple):
+    """What someone's conditions can show."""
+
+    separable: np.ndarray  # by term
+    occasions: dict[Occasion, HeldOccasion]
 
 
 class StudyWeights:
-    """The weights of everyone, of groups (by their numbers in the tally), of listeners and of items."""
+    """The weights of everyone, of groups (by their numbers in the tally) and of listeners.
+
+    With categories, they are those of the first compared label, and `for_label` gives the others'.
+    """
 
     def __init__(self, design: Design, answers: Answers, tally: Tally, *, lapses: bool) -> None:
         self._design, self._regression, self._tally = design, design.regression, tally
-        self._names, self._continua = WeightNames(design, answers.scale.labels), Continua(design)
-        self._column_names = [INTERCEPT] + [term_name(design, term) for term in design.regression.terms]
+        self._continua = Continua(design)
         self.model = WeightModel(design, answers, tally, lapses=lapses)
-        self._separable = np.zeros((len(tally.groups), len(design.regression.terms)), dtype=bool)
-        for group, heard in enumerate(tally.membership.T @ tally.heard):
-            self._separable[group] = design.regression.separable(heard > 0)
+        self._is_occasion = occasion_columns(design)
+        self._known: dict[bytes, _Heard] = {}  # in a balanced study, everyone heard the same
+        self._of_groups = [self._heard(heard > 0) for heard in tally.membership.T @ tally.heard]
+        self._choose(tally.scale.compared[0])
+
+    def for_label(self, label: str) -> "StudyWeights":
+        """The same fit, for another of the scale's compared labels."""
+        other = copy(self)
+        other._choose(label)
+        return other
 
     def of_population(self) -> WeightSummary:
         model = self.model
         # A factor that changes only from group to group cannot be told from the groups' own difference.
-        separable = np.asarray(self._separable.any(axis=0))
-        summary = self._summary(model.coefficients(model.features_of()), separable)
+        separable = np.zeros(len(self._regression.terms), dtype=bool)
+        for group in self._of_groups:
+            separable |= group.separable
+        heard = _Heard(separable, held_occasions(self._design, self._tally.heard.sum(axis=0) > 0))
+        summary = self._of_features(model.features_of(), heard)
         for feature, covariate in enumerate(model.structure.covariates, start=len(self._tally.groups)):
             in_model = model.structure.fixed[feature] & np.append(True, separable)
-            intervals = model.coefficients(model.feature(feature)).intervals()
+            intervals = model.coefficients(model.feature(feature), self._label).intervals()
             summary.weights.extend(self._names.covariate_weights(covariate, intervals, in_model))
         return summary
 
     def of_group(self, group: int) -> WeightSummary:
-        return self._summary(self.model.coefficients(self.model.features_of(group)), self._separable[group])
+        return self._of_features(self.model.features_of(group), self._of_groups[group])
 
     def of_difference(self, first: int, second: int) -> WeightSummary:
-        model = self.model
-        intervals = model.coefficients(model.features_of(first) - model.features_of(second)).intervals()
+        one, other = self._of_groups[first], self._of_groups[second]
+        shared = {
+            occasion: held._replace(separable=held.separable & other.occasions[occasion].separable)
+            for occasion, held in one.occasions.items()
+            if occasion in other.occasions and np.array_equal(held.to_weights, other.occasions[occasion].to_weights)
+        }
+        features = self.model.features_of(first) - self.model.features_of(second)
         where = f", in {self._tally.groups[first]} compared with {self._tally.groups[second]}"
-        weights = [
-            replace(weight, direction=weight.direction + where) if weight.separable else weight
-            for weight in self._names.weights(intervals, self._separable[first] & self._separable[second])
-        ]
-        return WeightSummary(weights, intervals.at(0), [], [])
+        return self._of_features(features, _Heard(one.separable & other.separable, shared), where)
 
     def of_listeners(self) -> list[WeightSummary]:
-        @cache  # in a balanced study, everyone heard the same
-        def separable(conditions: tuple[int, ...]) -> np.ndarray:
-            return self._regression.separable(np.array(conditions))
-
-        posterior = self.model.each_listener()
-        beliefs = map(Coefficients, posterior.listener_mean, posterior.listener_covariance)
+        posterior, view = self.model.each_listener, self.model.view(self._label)
+        beliefs = map(Coefficients, posterior.listener_mean @ view.T, view @ posterior.listener_covariance @ view.T)
         return [
-            self._summary(belief, separable(tuple(np.flatnonzero(heard))))
+            self._with_occasions(belief, belief, self._heard(heard > 0))
             for belief, heard in zip(beliefs, self._tally.heard, strict=True)
         ]
-
-    def between_listeners(self) -> list[Variation]:
-        """Empty if there are too few listeners to differ."""
-        if len(self._tally.listeners) <= len(self.model.structure.fixed):
-            return []
-        columns = np.flatnonzero(self.model.structure.by_listener).tolist()
-        return [Variation(self._column_names[column], *self.model.listener_spread(column)) for column in columns]
-
-    def between_items(self) -> list[Variation]:
-        columns = np.flatnonzero(self.model.structure.by_item).tolist()
-        return [Variation(self._column_names[column], *self.model.item_spread(column)) for column in columns]
-
-    def of_items(self) -> dict[str, dict[str, Interval]]:
-        """By the item's name and then by term, for the items that were answered."""
-        columns = np.flatnonzero(self.model.structure.by_item).tolist()
-        if not columns:
-            return {}
-        by_term = {self._column_names[column]: self.model.item_coefficients(column) for column in columns}
-        answered = np.unique(self._tally.item[self._tally.item >= 0]).tolist()
-        return {
-            self._design.items[item]: {term: intervals.at(item) for term, intervals in by_term.items()}
-            for item in answered
-        }
 
     def along_covariates(self) -> dict[str, CovariateTrend]:
         model = self.model
@@ -104,17 +101,74 @@ class StudyWeights:
             for level in levels:
                 features = model.features_of()
                 features[list(terms)] = [term.code_at(level) for term in terms.values()]
-                intervals.append(model.coefficients(features).intervals())
+                intervals.append(model.coefficients(features, self._label).intervals())
             trends[covariate] = CovariateTrend(levels, intervals)
         return trends
 
-    def _summary(self, coefficients: Coefficients, separable: np.ndarray) -> WeightSummary:
+    def _choose(self, label: str) -> None:
+        self._label, self._names = label, WeightNames(self._design, self._tally.scale, label)
+
+    def _heard(self, conditions: np.ndarray) -> _Heard:
+        key = conditions.tobytes()
+        if key not in self._known:
+            self._known[key] = _Heard(self._regression.separable(conditions), held_occasions(self._design, conditions))
+        return self._known[key]
+
+    def _of_features(self, features: np.ndarray, heard: _Heard, where: str = "") -> WeightSummary:
+        # An occasion's weights are sums over answered cells, which do not depend on the terms that were left out.
+        estimated = self.model.coefficients(features, self._label, left_out=False)
+        return self._with_occasions(self.model.coefficients(features, self._label), estimated, heard, where)
+
+    def _with_occasions(
+        self, overall: Coefficients, estimated: Coefficients, heard: _Heard, where: str = ""
+    ) -> WeightSummary:
+        """`where` is given for a difference of groups, and ends the weights' directions."""
+        occasions = {
+            occasion: self._summary(estimated.transformed(held.to_weights), held.separable, where, cues_only=True)
+            for occasion, held in heard.occasions.items()
+        }
+        pairs = list(combinations(occasions, 2))
+        if len(occasions) > _MOST_OCCASIONS_IN_PAIRS:
+            pairs = pairs[: len(occasions) - 1]
+        changes = {}
+        for earlier, later in pairs:
+            before, after = heard.occasions[earlier], heard.occasions[later]
+            separable = before.separable & after.separable
+            when = f", in {self._names.occasion(later)} compared with {self._names.occasion(earlier)}"
+            difference = estimated.transformed(after.to_weights - before.to_weights)
+            change = self._summary(difference, separable, when + where, cues_only=True)
+            if not where:
+                moves = self._continua.moves(estimated, after.to_weights, before.to_weights, separable)
+                change = replace(change, boundaries=self._labelled(moves))
+            changes[later, earlier] = change
+        return replace(self._summary(overall, heard.separable, where), occasions=occasions, changes=changes)
+
+    def _summary(
+        self, coefficients: Coefficients, separable: np.ndarray, where: str, *, cues_only: bool = False
+    ) -> WeightSummary:
+        """A difference, which has a `where`, has neither relative weights nor boundaries."""
         intervals = coefficients.intervals()
-        main_columns = np.flatnonzero((self._regression.order == 1) & np.append(False, separable))
-        relative = relative_weights(intervals, coefficients.covariance, main_columns)
+        shown = self.model.has_column[1:] & ~(self._is_occasion[1:] & cues_only)
+
+        def those_shown(weights: list[Weight]) -> list[Weight]:
+            return [weight for weight, is_shown in zip(weights, shown, strict=True) if is_shown]
+
+        if where:
+            weights = [
+                replace(weight, direction=weight.direction + where) if weight.separable else weight
+                for weight in self._names.weights(intervals, separable)
+            ]
+            return WeightSummary(those_shown(weights), intervals.at(0), [], [])
+        cues = np.flatnonzero((self._regression.order == 1) & ~self._is_occasion & np.append(False, separable))
+        relative = relative_weights(intervals, coefficients.covariance, cues)
         return WeightSummary(
-            self._names.weights(intervals, separable, relative),
+            those_shown(self._names.weights(intervals, separable, relative)),
             intervals.at(0),
-            self._continua.boundaries(coefficients, separable),
-            self._continua.shifts(coefficients, separable),
+            self._labelled(self._continua.boundaries(coefficients, separable)),
+            self._labelled(self._continua.shifts(coefficients, separable)),
         )
+
+    def _labelled(self, boundaries: list[Boundary]) -> list[Boundary]:
+        if not self._tally.scale.has_categories:
+            return boundaries
+        return [replace(boundary, label=self._label) for boundary in boundaries]
