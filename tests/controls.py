@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 
+from driving import menus
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import (
@@ -68,12 +69,12 @@ def controls_in(surface):
 def menu_bar_items(bar):
     """The enabled items of every menu, by the menu's and the item's captions."""
     found = {}
-    first_menu = bar.actions()[0].menu()
+    first_menu = menus(bar)[0]
     first_menu.aboutToShow.emit()  # items are greyed only while one of the menus is open
-    for heading in bar.actions():
-        for item in _enabled_items(heading.menu()):
-            captions = _plain(heading.text()), _plain(item.text())
-            found[captions] = Control(" > ".join(captions), Turn.MENU_ITEM, partial(_pick, bar, heading, item))
+    for menu in menus(bar):
+        for item in _enabled_items(menu):
+            captions = _plain(menu.title()), _plain(item.text())
+            found[captions] = Control(" > ".join(captions), Turn.MENU_ITEM, partial(_pick, bar, menu, item))
     first_menu.aboutToHide.emit()
     return found
 
@@ -193,9 +194,9 @@ def _enabled_items(menu):
     return [item for item in menu.actions() if item.isEnabled() and not item.isSeparator()]
 
 
-def _pick(bar, heading, item):
-    QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(heading).center())
-    _click_item(heading.menu(), item)
+def _pick(bar, menu, item):
+    QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
+    _click_item(menu, item)
 
 
 def _click_item(menu, item):

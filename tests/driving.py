@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMenu, QMessageBox
 
 
 def settle(qtbot, window):
@@ -20,9 +20,18 @@ def press(parent, text):
 
 def pick(window, text):
     """Choose a menu item."""
-    items = [item for heading in window.menuBar().actions() for item in heading.menu().actions()]
-    (item,) = [item for item in items if item.text() == text]
+    (item,) = [item for item in menu_items(window) if item.text() == text]
     item.trigger()
+
+
+def menus(bar):
+    """The menus, in order. With PySide6 6.9, asking a heading for its `menu()` soon deletes that menu."""
+    by_heading = {menu.menuAction(): menu for menu in bar.findChildren(QMenu)}
+    return [by_heading[heading] for heading in bar.actions()]
+
+
+def menu_items(window):
+    return [item for menu in menus(window.menuBar()) for item in menu.actions()]
 
 
 def messages(window):

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from driving import messages, pick, press, settle
+from driving import menu_items, messages, pick, press, settle
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QLineEdit,
+    QMenu,
     QWidget,
 )
 
@@ -19,6 +20,10 @@ from lingual_al.cli import COMMANDS
 from lingual_al.gui.shell.workspace import PAGES
 from lingual_al.gui.widgets import TableView
 from lingual_al.locations import bundled
+
+
+def scopes_of(item):
+    return [holder for holder in item.associatedObjects() if not isinstance(holder, QMenu)]
 
 
 def unnamed_controls(page):
@@ -49,8 +54,8 @@ def test_every_page_opens_by_keyboard_fits_a_small_screen_and_names_its_controls
         settle(qtbot, window)
         assert (window.workspace.name, messages(window), unnamed_controls(window.page)) == (name, [], [])
         assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700, name
-        items = [item for menu in window.menuBar().actions() for item in menu.menu().actions()]
-        keys = [(key.toString(), *item.associatedObjects()[1:]) for item in items for key in item.shortcuts()]
+        items = menu_items(window)
+        keys = [(key.toString(), *scopes_of(item)) for item in items for key in item.shortcuts()]
         assert len(keys) == len(set(keys)), name
 
     pick(window, "Close project")

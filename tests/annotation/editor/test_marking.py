@@ -2,9 +2,9 @@
 
 import pytest
 import soundfile
-from driving import answer_file_dialogs, messages, pick, press, settle
+from driving import answer_file_dialogs, menu_items, messages, pick, press, settle
 from editor_driving import click, drag, key, point
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QMenu
@@ -83,7 +83,7 @@ def test_a_dropped_folder_is_added_and_its_speakers_named(annotate, qtbot, tmp_p
     files.setUrls([QUrl.fromLocalFile(folder)])
     for kind in (QDragEnterEvent, QDropEvent):
         held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        QApplication.sendEvent(page, event := kind(QPointF(400, 300), Qt.DropAction.CopyAction, files, *held))
+        QApplication.sendEvent(page, event := kind(QPoint(400, 300), Qt.DropAction.CopyAction, files, *held))
         assert event.isAccepted()
     settle(qtbot, window)
     assert "words" in page.canvas.lanes.names.values()
@@ -258,7 +258,7 @@ def test_praats_keys_and_shift_click(speech, annotate):
 
 def test_no_key_has_two_meanings(speech, annotate):
     window, _ = annotate()
-    items = [item for menu in window.menuBar().actions() for item in menu.menu().actions()]
+    items = menu_items(window)
     keys = [each.toString() for item in items for each in item.shortcuts()]
     assert "" not in keys
     assert len(keys) == len(set(keys)) > 50
