@@ -5,10 +5,13 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lingual_al.formats.folders import make_folder
+
+_FLUSHES_AT_ONCE = 16
 
 
 @contextmanager
@@ -47,12 +50,20 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 def flush_to_disk(files: Sequence[Path]) -> None:
     """Make the contents of these files, which are on one disk, survive a power cut."""
-    for number, path in enumerate(files, 1):
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
-            # On macOS, fsync reaches only the drive's own cache. Emptying that is slow, and serves all the files.
-            if sys.platform == "darwin" and number == len(files):
-                import fcntl
+    if len(files) > 1:
+        # Flushes that wait together are served together, which for hundreds of sounds is many times as quick.
+        with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as threads:
+            list(threads.map(_flush, files[:-1]))
+    if files:
+        _flush(files[-1], whole_drive=True)
 
-                with suppress(OSError):  # network drives do not offer it
-                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+
+def _flush(path: Path, *, whole_drive: bool = False) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+        # On macOS, fsync reaches only the drive's own cache. Emptying that is slow, and serves all files.
+        if whole_drive and sys.platform == "darwin":
+            import fcntl
+
+            with suppress(OSError):  # network drives do not offer it
+                fcntl.fcntl(file, fcntl.F_FULLFSYNC)
