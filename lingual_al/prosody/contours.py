@@ -106,17 +106,36 @@ def measure(
     if pitch_range is None:
         first_look = measure(samples, rate, WIDE_RANGE, step=step, first=first, peak=peak)
         pitch_range = pitch_range_of(first_look.f0)
-    if peak is None:
-        peak = float(np.abs(samples - samples.mean()).max()) if len(samples) else 0.0
     frame_count = max(math.floor((len(samples) / rate - first) / step + 1e-6) + 1, 1)
     times = first + step * np.arange(frame_count)
     power = _power(samples, rate, times)
+    f0 = f0_at(samples, rate, times, pitch_range, step=step, peak=peak, power=power)
+    intensity = np.maximum(10 * np.log10(power / _REFERENCE_POWER), SILENCE_DB)
+    return Contours(first, step, f0, intensity.astype(np.float32))
+
+
+def f0_at(
+    samples: np.ndarray,
+    rate: int,
+    times: np.ndarray,
+    pitch_range: PitchRange,
+    *,
+    step: float,
+    peak: float | None = None,
+    power: np.ndarray | None = None,
+) -> np.ndarray:
+    """The f0 of `measure` alone, at `times` that are `step` apart. Pass their `power` if it is known already."""
+    samples = np.asarray(samples, np.float32)
+    if peak is None:
+        peak = float(np.abs(samples - samples.mean()).max()) if len(samples) else 0.0
     share_kept = np.ones(len(times), np.float32)
     if rate > _PITCH_RATE:
+        if power is None:
+            power = _power(samples, rate, times)
         samples = soxr.resample(samples, rate, _PITCH_RATE)
         rate = _PITCH_RATE
         share_kept[:] = np.minimum(_power(samples, rate, times) / power, 1)
-    f0 = pitch.track(
+    return pitch.track(
         samples,
         rate,
         times,
@@ -126,8 +145,6 @@ def measure(
         peak=peak or 1.0,  # in silence any peak will do, but 0 cannot be divided by
         share=share_kept,
     )
-    intensity = np.maximum(10 * np.log10(power / _REFERENCE_POWER), SILENCE_DB)
-    return Contours(first, step, f0, intensity.astype(np.float32))
 
 
 def pitch_range_of(f0: np.ndarray) -> PitchRange:

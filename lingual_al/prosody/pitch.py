@@ -20,6 +20,7 @@ Boersma, P. (1993). Accurate short-term analysis of the fundamental frequency an
     sampled sound. Proceedings of the Institute of Phonetic Sciences, University of Amsterdam, 17, 97-110.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def track(
     shortest_lag = max(int(rate / ceiling), 2)
     longest_lag = 2 * half // PERIODS_PER_WINDOW + 2
     lags = longest_lag + _DEPTH  # interpolating around a maximum looks beyond it
-    fft_size = _fast_size(2 * half + lags)
+    fft_size = fast_size(2 * half + lags)
 
     window = np.hanning(2 * half + 2)[1:-1].astype(np.float32)
     window_curve = _autocorrelation(np.pad(window, (0, fft_size - len(window)))[None], lags)
@@ -107,7 +108,7 @@ def track(
     return f0[np.arange(len(f0)), choice]
 
 
-def _fast_size(least: int) -> int:
+def fast_size(least: int) -> int:
     """The smallest size from `least` up that is a power of two times a small odd number, at which an FFT is quick."""
     return min(odd * 2 ** int(np.ceil(np.log2(least / odd))) for odd in (1, 3, 5, 9, 15, 25, 27))
 
@@ -193,19 +194,39 @@ def _best_path(f0: np.ndarray, score: np.ndarray, change_cost: float, jump_cost:
     score[starts[starts > 0], 1:] -= change_cost
     score[ends[ends < len(has_choice)] - 1, 1:] -= change_cost
 
+    # In this order, each step from one frame to the next is a slice: all first frames of runs, all second ones, and
+    # so on, each time from the longest run. That leaves the loop only what must be done in turn.
     lengths = ends - starts
-    steps = [starts[lengths > offset] + offset for offset in range(1, lengths.max(initial=0))]
-    came_from = np.zeros(f0.shape, np.intp)
-    for frames in steps:
-        cost = jump_cost * np.abs(octaves[frames, :, None] - octaves[frames - 1, None, :])  # (runs, to, from)
-        cost[:, 0, :] = change_cost
-        cost[:, :, 0] = change_cost
-        cost[:, 0, 0] = 0
-        total = score[frames - 1, None, :] - cost
-        came_from[frames] = total.argmax(axis=2)
-        score[frames] += total.max(axis=2)
+    longest_first = np.argsort(-lengths)
+    in_run = np.arange(lengths.max(initial=0))[:, None] < lengths[longest_first]  # (offsets, runs)
+    offset, run = np.nonzero(in_run)
+    frames = starts[longest_first][run] + offset
+    run_counts = in_run.sum(axis=1).tolist()
 
-    choice = np.asarray(score.argmax(axis=1))
-    for frames in reversed(steps):
-        choice[frames - 1] = came_from[frames, choice[frames]]
-    return choice
+    costs = _transition_costs(octaves[frames - 1], octaves[frames], change_cost, jump_cost)
+    best = score[frames]
+    first = 0  # of the step before
+    for count_before, count in pairwise(run_counts):
+        step = slice(first + count_before, first + count_before + count)
+        costs[step] -= best[first : first + count, None, :]
+        best[step] -= np.minimum.reduce(costs[step], axis=2)
+        first = step.start
+
+    score[frames] = best
+    came_from = np.zeros(f0.shape, np.intp)
+    came_from[frames] = costs.argmin(axis=2)
+    choice = score.argmax(axis=1).tolist()
+    for frame in frames[offset > 0][::-1].tolist():
+        choice[frame - 1] = came_from.item(frame, choice[frame])
+    return np.array(choice)
+
+
+def _transition_costs(before: np.ndarray, after: np.ndarray, change_cost: float, jump_cost: float) -> np.ndarray:
+    """The cost of each move between two frames' candidates, which are in octaves. The shape is (frames, to, from)."""
+    costs = after[:, :, None] - before[:, None, :]
+    np.abs(costs, out=costs)
+    costs *= jump_cost
+    costs[:, 0, :] = change_cost
+    costs[:, :, 0] = change_cost
+    costs[:, 0, 0] = 0
+    return costs
