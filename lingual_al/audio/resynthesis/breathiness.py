@@ -53,7 +53,7 @@ def _breathy(samples: Array, rate: int, f0: Array, gain_db: float, seed: int) ->
 def _first_harmonic(samples: Array, cycles: Array) -> Array:
     """Shift the first harmonic down to 0 Hz, average the others away, and shift it back."""
     carrier = np.exp(2j * np.pi * cycles)
-    amplitude = _cycle_mean(_cycle_mean(samples / carrier, cycles), cycles)
+    amplitude = _cycle_mean(_cycle_mean(samples * carrier.conj(), cycles), cycles)
     return 2 * np.real(amplitude * carrier)
 
 

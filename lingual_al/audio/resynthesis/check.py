@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lingual_al.audio.resynthesis.cues import Cues, MadeSound, StartAndEnd, Target
 from lingual_al.audio.resynthesis.voice import STEP, AnalysedVoice, Array, Track, speech_level
-from lingual_al.prosody.contours import HIGHEST_CEILING, LOWEST_FLOOR, PitchRange, measure, semitones
+from lingual_al.prosody.contours import HIGHEST_CEILING, LOWEST_FLOOR, PitchRange, f0_at, semitones
 
 # How far a made sound may be from its target.
 _PEAK_TIME_TOLERANCE_MS = 15
@@ -15,6 +16,7 @@ _DURATION_TOLERANCE_MS_PER_S = 10
 _H1_H2_TOLERANCE_DB = 2
 _LEVEL_TOLERANCE_DB = 0.5
 
+_CONTEXT = 0.1  # seconds of f0 that are measured on each side of what is checked
 _H1_H2_EVERY = 4  # frames; closer ones overlap, and add little
 
 
@@ -54,14 +56,26 @@ class Check:
         return abs(self.achieved - self.intended) <= self.tolerance
 
 
-def measure_track(samples: Array, voice: AnalysedVoice, version: MadeSound) -> Track:
-    """The f0 of a version, sought in the speaker's range widened to take in the new contour."""
+def measure_track(samples: Array, voice: AnalysedVoice, version: MadeSound, *, whole: bool = False) -> Track:
+    """The f0 of a version, sought in the speaker's range widened to take in the new contour.
+
+    Only the part that the checks look at is measured, unless the `whole` is asked for.
+    """
+    times = np.arange(0, len(samples) / voice.rate, STEP)
+    if not whole:
+        times = times[_is_checked(times, version)]
     floor = max(min(voice.floor, 0.85 * np.nanmin(version.contour.f0)), LOWEST_FLOOR)
     ceiling = min(max(voice.ceiling, 1.2 * np.nanmax(version.contour.f0)), HIGHEST_CEILING)
-    contours = measure(samples, voice.rate, PitchRange(floor, ceiling), step=STEP)
+    f0 = f0_at(samples, voice.rate, times, PitchRange(floor, ceiling), step=STEP)
     # Any tracker now and then finds a pitch in a fricative, so only what was voiced in the original counts.
-    voiceless = np.isnan(np.interp(contours.times, version.contour.times, version.contour.f0))
-    return Track(contours.times, np.where(voiceless, np.nan, contours.f0.astype(float)))
+    voiceless = np.isnan(np.interp(times, version.contour.times, version.contour.f0))
+    return Track(times, np.where(voiceless, np.nan, f0.astype(float)))
+
+
+def _is_checked(times: Array, version: MadeSound) -> NDArray[np.bool_]:
+    """Which times lie from the accent to the end of the final word, or near enough to bear on the f0 found there."""
+    spans = [version.final_word, version.peak.window] if version.peak else [version.final_word]
+    return (times >= np.min(spans) - _CONTEXT) & (times <= np.max(spans) + _CONTEXT)
 
 
 def check_version(
@@ -128,13 +142,18 @@ def h1_h2(sounds: Array, rate: int, times: Array, f0: Array) -> Array:
     half_width = round(2 * rate / f0.min(initial=HIGHEST_CEILING))  # two of the longest periods, in samples
     offsets = np.arange(-half_width, half_width + 1)
     centres = np.round(times * rate).astype(int)
-    frames = sounds.take(centres[:, None] + offsets, axis=1, mode="clip")  # (sounds, times, offsets)
-    cycles = np.outer(f0, offsets / rate)  # each sample's distance from its frame's centre, in periods
-    frames *= np.cos(np.pi / 4 * np.clip(cycles, -2, 2)) ** 2  # a Hann window of four periods
-    carrier = np.exp(-2j * np.pi * cycles)
-    first = np.abs(np.sum(frames * carrier, axis=2)) + 1e-9
-    second = np.abs(np.sum(frames * carrier**2, axis=2)) + 1e-9
+    frames = sounds.astype(np.float32).take(centres[:, None] + offsets, axis=1, mode="clip")  # (sounds, times, offsets)
+    # Each sample's distance from its frame's centre, in radians of f0. Single precision makes sines far quicker.
+    phase = np.outer(2 * np.pi * f0, offsets / rate).astype(np.float32)
+    frames *= np.cos(np.clip(phase / 8, -np.pi / 2, np.pi / 2)) ** 2  # a Hann window of four periods
+    first = _amplitude(frames, phase)
+    second = _amplitude(frames, 2 * phase)
     return 20 * np.log10(first / second)
+
+
+def _amplitude(frames: NDArray[np.float32], phase: NDArray[np.float32]) -> Array:
+    """How much each frame holds of the wave with this phase."""
+    return np.hypot(np.vecdot(frames, np.cos(phase)), np.vecdot(frames, np.sin(phase))).astype(float) + 1e-9
 
 
 def _median(values: Array) -> float:

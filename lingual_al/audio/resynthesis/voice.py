@@ -4,12 +4,14 @@ Sounds are mono float arrays. Times are in seconds, f0 in hertz, with NaN where 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import soxr
 from numpy.typing import NDArray
+
+from lingual_al.prosody.pitch import fast_size
 
 Array = NDArray[np.float64]
 
@@ -36,6 +38,9 @@ class Track:
         voiced = ~np.isnan(self.f0)
         return np.interp(times, self.times[voiced], self.f0[voiced])
 
+    def as_key(self) -> bytes:
+        return self.times.tobytes() + self.f0.tobytes()
+
     def runs(self) -> list[tuple[float, float]]:
         """The first and last frame time of each unbroken voiced stretch."""
         voiced = ~np.isnan(self.f0)
@@ -61,6 +66,7 @@ class AnalysedVoice:
         self.ceiling = ceiling
         self.duration = len(samples) / rate
         self._made: dict[tuple[bytes, float, int], Array] = {}  # versions that differ in voice or level share one
+        self._pitch_tiers: dict[bytes, Any] = {}  # and those that differ in duration share one of these
 
     def _sound(self, rate: int) -> Any:
         import parselmouth
@@ -108,7 +114,7 @@ class AnalysedVoice:
 
     def resynthesise(self, contour: Track, *, stretch: float = 1.0, seed: int = 1) -> Array:
         """The recording with `contour`, given in the recording's own time, and `stretch` times as long."""
-        key = (contour.times.tobytes() + contour.f0.tobytes(), stretch, seed)
+        key = (contour.as_key(), stretch, seed)
         if key not in self._made:
             self._made[key] = self._overlap_add(contour, stretch, seed)
         return self._made[key]
@@ -116,7 +122,9 @@ class AnalysedVoice:
     def _overlap_add(self, contour: Track, stretch: float, seed: int) -> Array:
         from parselmouth.praat import call, run
 
-        pitch_tier = run(_pitch_tier_script(contour, self.duration))[0]
+        if contour.as_key() not in self._pitch_tiers:
+            self._pitch_tiers[contour.as_key()] = run(_pitch_tier_script(contour, self.duration))[0]
+        pitch_tier = self._pitch_tiers[contour.as_key()]
         duration_tier = call("Create DurationTier", "duration", 0, self.duration)
         call(duration_tier, "Add point", 0, stretch)
         call([self._manipulation, pitch_tier], "Replace pitch tier")
@@ -138,16 +146,21 @@ def _pitch_tier_script(contour: Track, duration: float) -> str:
     """One script is many times quicker than a call for each point."""
     voiced = contour.voiced_in(0, duration)
     times = voiced.times - 0.4 / voiced.f0  # a period's sound follows its pulse, so f0 is heard that much later
-    points = (f"Add point: {time:.6f}, {f0:.4f}" for time, f0 in zip(times, voiced.f0, strict=True))
+    points = (f"Add point: {time:.6f}, {f0:.4f}" for time, f0 in zip(times.tolist(), voiced.f0.tolist(), strict=True))
     return "\n".join([f'Create PitchTier: "contour", 0, {duration:.6f}', *points])
 
 
 def smooth(values: Array, half_width: int) -> Array:
     """A running mean under a Hann window that reaches `half_width` points to each side."""
+    fft_size = fast_size(len(values) + 2 * half_width + 1)  # long enough that the ends do not wrap round
+    spectrum = np.fft.rfft(values, fft_size) * _hann_spectrum(half_width, fft_size)
+    return np.fft.irfft(spectrum, fft_size)[half_width : half_width + len(values)]
+
+
+@lru_cache(maxsize=16)
+def _hann_spectrum(half_width: int, fft_size: int) -> NDArray[np.complex128]:
     window = np.hanning(2 * half_width + 1)
-    fft_size = 2 ** (len(values) + len(window)).bit_length()  # long enough that the ends do not wrap round
-    spectrum = np.fft.rfft(values, fft_size) * np.fft.rfft(window / window.sum(), fft_size)
-    return np.fft.irfft(spectrum)[half_width : half_width + len(values)]
+    return np.fft.rfft(window / window.sum(), fft_size)
 
 
 def speech_level(samples: Array, rate: int) -> float:

@@ -11,11 +11,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
 from lingual_al.audio import reading
 from lingual_al.audio.resynthesis.check import Check, check_version, measure_track
-from lingual_al.audio.resynthesis.cues import Cues, Landmarks, make_version
-from lingual_al.audio.resynthesis.voice import AnalysedVoice, Array, Track, at_level
+from lingual_al.audio.resynthesis.cues import Cues, Landmarks, MadeSound, make_version
+from lingual_al.audio.resynthesis.voice import AnalysedVoice, Array, at_level
 from lingual_al.errors import UserError
 from lingual_al.formats.portable import portable_name
 from lingual_al.jobs import Runner
@@ -23,6 +24,7 @@ from lingual_al.project.settings.recipe import Recipe
 from lingual_al.prosody.contours import WIDE_RANGE, PitchRange, measure, pitch_range_of
 
 CEILING_DB = -1.0  # no sample comes closer to full scale
+_FULL_SCALE = 2**15  # of a 16-bit file
 _CHUNK_S = 150.0  # of sound for each job: enough to repay analysing the recording, and quick to cancel
 
 
@@ -65,13 +67,12 @@ class Made:
 
 @dataclass(frozen=True)
 class Rendered:
-    """One version in memory: its file's contents, and its intended and measured f0."""
+    """One version in memory: its file's contents, and what it was made from."""
 
     made: Made
     flac: bytes
     samples: Array  # as they are in the file
-    intended: Track
-    measured: Track
+    version: MadeSound
 
 
 @dataclass(frozen=True)
@@ -149,23 +150,23 @@ def render(original: Original, voice: AnalysedVoice, recipe: Recipe, levels: dic
         raise UserError(f"{original.item}: {error}.") from None
     level_db = recipe.level_db + (cues.intensity or 0)
     sound = at_level(version.samples, voice.rate, level_db)
-    flac = _as_flac(sound, voice.rate)
-    decoded, _ = soundfile.read(io.BytesIO(flac))
-    measured = measure_track(decoded, voice, version)
+    steps = np.clip(np.rint(sound * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16)
+    stored = steps / _FULL_SCALE  # FLAC loses nothing, so this is what reading the file gives
+    measured = measure_track(stored, voice, version)
     made = Made(
         name=file_name(original.item, recipe, levels),
         item=original.item,
         levels={factor: levels[cue] for cue, factor in recipe.factors.items()},
-        checks=check_version(decoded, measured, voice, version, cues, level_db),
+        checks=check_version(stored, measured, voice, version, cues, level_db),
         median_f0=voice.median,
         peak_db=float(20 * np.log10(np.abs(sound).max())),
     )
-    return Rendered(made, flac, decoded, version.contour, measured)
+    return Rendered(made, _as_flac(steps, voice.rate), stored, version)
 
 
-def _as_flac(sound: Array, rate: int) -> bytes:
+def _as_flac(steps: NDArray[np.int16], rate: int) -> bytes:
     buffer = io.BytesIO()
-    soundfile.write(buffer, sound, rate, "PCM_16", format="FLAC")
+    soundfile.write(buffer, steps, rate, "PCM_16", format="FLAC")
     return buffer.getvalue()
 
 

@@ -65,7 +65,7 @@ def _list_as_stimuli(
     stimuli = [_as_stimulus(made, folder, listed.get(_identity(made))) for made in made_files]
     levels = {factor: list(recipe.cues[cue].values) for cue, factor in recipe.factors.items()}
     # The levels of a recipe, and the names of recordings, are all different ones.
-    return stage_stimuli(project, swap, stimuli, runner, replacing=["test"], levels=levels, join=False)
+    return stage_stimuli(project, swap, stimuli, runner, replacing=["test"], levels=levels, join=False, measured=True)
 
 
 def _identity(stimulus: Stimulus | Made) -> tuple[str, frozenset[tuple[str, str]]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lingual_al.audio.resynthesis.check import measure_track
 from lingual_al.audio.resynthesis.cues import Landmarks
 from lingual_al.audio.resynthesis.voice import Array, Track, at_level
 from lingual_al.jobs import Runner
@@ -48,6 +49,6 @@ def _preview(original: Original, recipe: Recipe, levels: dict[str, str]) -> Prev
         made=rendered.made,
         landmarks=original.landmarks,
         original_f0=voice.track,
-        intended_f0=rendered.intended,
-        measured_f0=rendered.measured,
+        intended_f0=rendered.version.contour,
+        measured_f0=measure_track(rendered.samples, voice, rendered.version, whole=True),
     )

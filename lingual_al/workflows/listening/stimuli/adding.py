@@ -118,9 +118,13 @@ def stage_stimuli(
     levels: Mapping[str, Sequence[str]] | None = None,
     allow_faults: bool = False,
     join: bool | None = None,
+    measured: bool = False,
 ) -> StagedStimuli:
-    """As `add_stimuli`, as part of a swap. `levels` sets the order of factors' levels."""
-    faults = find_faults(project.path, stimuli, runner)
+    """As `add_stimuli`, as part of a swap. `levels` sets the order of factors' levels.
+
+    Sounds that the app has just made and `measured` are not read again to look for faults.
+    """
+    faults = {} if measured else find_faults(project.path, stimuli, runner)
     if not allow_faults:
         _refuse_unplayable(faults.values())
     new_table = swap.new_version(TABLE)  # before it is read, so that an edit from now on is noticed
@@ -214,7 +218,10 @@ def _stage_sounds(project: Project, swap: Swap, homes: dict[str, str], runner: R
         # Only the sound that participants heard is given the home of an edited one.
         if (project.path / home).exists() and not swap.is_ours(home):
             kept.append(swap.keep_copy(home))
-        shutil.copyfile(source, swap.new_version(home))
+        if source.is_relative_to(swap.folder):  # it was made there
+            source.rename(swap.new_version(home))
+        else:
+            shutil.copyfile(source, swap.new_version(home))
     return kept
 
 
