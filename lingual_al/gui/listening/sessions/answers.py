@@ -32,7 +32,7 @@ _PICTURES_KEPT = 32
 
 
 class AnswerPanel(QWidget):
-    """Calls `answer` with a label. Unless `full`, it fits into one line."""
+    """Calls `answer` with a label. Unless `full`, it fits into a slim strip."""
 
     def __init__(self, trials: SessionTrials, answer: Callable[[str], None], points: int, *, full: bool) -> None:
         super().__init__()
@@ -111,7 +111,7 @@ class ButtonPanel(AnswerPanel):
     def _grid(self) -> QGridLayout:
         """One row or two. Each button spans two columns, so that a shorter second row can be centred."""
         count = len(self.buttons)
-        width = count if count <= MOST_IN_A_ROW or not self._full else math.ceil(count / 2)
+        width = count if count <= MOST_IN_A_ROW else math.ceil(count / 2)
         grid = QGridLayout()
         if self._full:
             grid.setSpacing(40 if count == 2 else 20)
@@ -158,14 +158,14 @@ class SliderPanel(AnswerPanel):
         texts = self._settings.texts
         self.track = Track(self._points * 3 // 4)
         self.track.setAccessibleName(texts.question)
-        self.track.moved.connect(lambda: self.confirm.setEnabled(True))
         space_replays = self._settings.replay_key.title() == "Space"
         hint = "Enter" if space_replays else texts.space_key
         self.confirm = Button(texts.confirm, hint, self._confirm, self._points)
+        self.track.moved.connect(lambda: self.confirm.setEnabled(True))
         if not self._full:
             return row((self._between_ends(self.track), 4), (self.confirm, 1))
         left, right = (centred_label(key_hint(key, texts), 14, "hint") for key in ("Left", "Right"))
-        confirming = row(left, (row(), 3), (self.confirm, 2), (row(), 3), right)
+        confirming = row(left, None, (self.confirm, 1), None, right)
         for arrow in (left, right):
             arrow.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
             arrow.setFixedWidth(round(2 * self.track.point_at(0).x()))

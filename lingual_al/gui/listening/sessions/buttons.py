@@ -81,7 +81,7 @@ class Button(QPushButton):
         self.hint = centred_label(hint, max(9, min(14, points * 3 // 4)), "hint")
         self._layout = column((self.caption, 1), self.hint)
         self._layout.setSpacing(0)
-        self._layout.setContentsMargins(6, points // 4, 6, points // 4)
+        self._layout.setContentsMargins(points // 2, points // 4, points // 2, points // 4)
         self.setLayout(self._layout)
         self.hint.setVisible(bool(hint))
 

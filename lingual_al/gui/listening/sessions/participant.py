@@ -85,7 +85,7 @@ class ParticipantView(QWidget):
         # The buttons keep their place whatever the length of a stimulus's text, and whatever is hidden.
         above = holder(column(None, self.speaker, self.stimulus_text, self.question))
         middle = holder(column(self.answers))
-        below = holder(column(None, row((row(), 2), (self.replay, 2), (row(), 2)), None, self.progress))
+        below = holder(column(None, row(None, (self.replay, 1), None), None, self.progress))
         for part in (above, middle, below):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         has_pictures = any(stimulus.pictures for stimulus in self._procedure.trials.study.stimuli)
@@ -96,14 +96,16 @@ class ParticipantView(QWidget):
         return row(None, (notice, 4), None), row(None, (trial, 4 if settings.scale.is_two_choice else 14), None)
 
     def _strip(self) -> tuple[QLayout, QLayout]:
-        """The layouts of a notice and of a trial, in one line of the experimenter's window."""
-        width = 2 if self._procedure.settings.scale.is_two_choice else 7
+        """The layouts of a notice and of a trial, in a strip of the experimenter's window."""
+        scale = self._procedure.settings.scale
+        width = 2 if scale.is_two_choice else 7
+        lines = 2 if len(scale.labels) > MOST_IN_A_ROW else 1
         notice = row((self._reading, 4), (self.play, 1), (self.proceed, 1))
         trial = row(self.speaker, (self.stimulus_text, 3), self.question, (self.answers, width), (self.replay, 1))
         for layout in (notice, trial):
             layout.setContentsMargins(0, 0, 0, 0)
         self.speaker.setFixedWidth(self.speaker.height())
-        self.setFixedHeight(self.proceed.sizeHint().height() + 8)
+        self.setFixedHeight(lines * (self.proceed.sizeHint().height() + 8))
         return notice, trial
 
     def fill(self, screen: QScreen) -> None:
