@@ -18,6 +18,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import soundfile
 
 from lingual_al.audio import muting, outputs
 from lingual_al.errors import UserError
@@ -53,6 +54,17 @@ class NullSink:
     def plug(self, name):
         sink = f"sink_name={name} sink_properties=device.description={name} rate={RATE} format=float32le norewinds=1"
         self._modules[name] = self.pactl("load-module", "module-null-sink", sink).strip()
+
+    def plug_booth(self, delay, gain=1.0):
+        """Add the output Booth, whose sound reaches the input Microphone `delay` seconds later than the server says."""
+        response = np.zeros((round(delay * RATE) + 1, 2), np.float32)
+        response[-1] = gain
+        soundfile.write(self.folder / "echo.wav", response, RATE, "FLOAT")
+        self.plug("Room")
+        booth = f"sink_name=Booth sink_properties=device.description=Booth sink_master=Room hrir={self.folder}/echo.wav"
+        self.pactl("load-module", "module-virtual-surround-sink", booth)
+        microphone = "source_name=Microphone source_properties=device.description=Microphone master=Room.monitor"
+        self.pactl("load-module", "module-remap-source", microphone)
 
     def unplug(self, name):
         self.pactl("unload-module", self._modules.pop(name))

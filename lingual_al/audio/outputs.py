@@ -1,4 +1,4 @@
-"""Sound devices, and opening a stream to one of them: all that touches PortAudio."""
+"""Sound outputs, and opening a stream to one of them through PortAudio."""
 
 import os
 import sys
@@ -95,7 +95,7 @@ def open_mixer(device: Device, buffer_seconds: float) -> Any:
             channels=device.channels,
             blocksize=BLOCK_FRAMES,
             latency=buffer_seconds,
-            extra_settings=_driver_settings(device),
+            extra_settings=driver_settings(device),
             qsize=_MOST_WAITING_ORDERS,
         )
         mixer.start()
@@ -121,7 +121,7 @@ def stream_time(mixer: Any) -> float | None:
         return None
 
 
-def _driver_settings(device: Device) -> Any:
+def driver_settings(device: Device) -> Any:
     """Unless it may convert, WASAPI refuses stereo on a surround device."""
     import sounddevice
 

@@ -1,10 +1,13 @@
 """The app's one player: a stream that stays open, so that every sound is whole and its onset is known."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
-from lingual_al.audio import outputs
+from lingual_al.audio import inputs, outputs
+from lingual_al.audio.inputs import Input, InputBlock
 from lingual_al.audio.outputs import Device
 from lingual_al.audio.playing import Blocks, Playback
 from lingual_al.audio.stream import OutputStream
@@ -53,6 +56,18 @@ class Player:
         with self._lock:
             self.close()
             return outputs.find_devices()
+
+    def inputs(self) -> list[Input]:
+        """The inputs plugged in now, the default first. Stops what is playing."""
+        with self._lock:
+            self.close()
+            return inputs.find_inputs(self.open())
+
+    @contextmanager
+    def recording(self, device: Input) -> Iterator[list[InputBlock]]:
+        """Record while this thread plays. Others must wait, since looking for devices would end the recording."""
+        with self._lock, inputs.recording(device, self.open()) as blocks:
+            yield blocks
 
     def choose(self, name: str | None) -> None:
         """Name the output to use from now on. None is the system's default."""

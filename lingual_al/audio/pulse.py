@@ -25,13 +25,15 @@ def list_sinks() -> dict[str, str]:
             sinks = sorted(server.sink_list(), key=lambda sink: sink.name != default)
     except pulsectl.PulseError:
         return {}
-    titles = [_title(sink) for sink in sinks]
-    names = {}
-    for title, sink in zip(titles, sinks, strict=True):
-        if titles.count(title) > 1:
-            title = f"{title} [{sink.name}]"
-        names[title] = sink.name
-    return names
+    return _by_title(sinks)
+
+
+def list_sources() -> dict[str, str]:
+    """The same for the inputs, without the monitors, which copy an output before it has left the computer."""
+    with _connect() as server:
+        default = server.server_info().default_source_name
+        sources = sorted(server.source_list(), key=lambda source: source.name != default)
+    return _by_title([source for source in sources if source.proplist.get("device.class") != "monitor"])
 
 
 def watch(sink_name: str) -> Generator[bool, None, None]:
@@ -68,7 +70,17 @@ def _connect() -> Any:
     return server
 
 
-def _title(sink: Any) -> str:
-    if sink.port_active:
-        return f"{sink.description} ({sink.port_active.description})"
-    return str(sink.description)
+def _by_title(devices: list[Any]) -> dict[str, str]:
+    titles = [_title(device) for device in devices]
+    names = {}
+    for title, device in zip(titles, devices, strict=True):
+        if titles.count(title) > 1:
+            title = f"{title} [{device.name}]"
+        names[title] = device.name
+    return names
+
+
+def _title(device: Any) -> str:
+    if device.port_active:
+        return f"{device.description} ({device.port_active.description})"
+    return str(device.description)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QStackedWidget
 
+from lingual_al.gui.listening.sessions.loopback import LoopbackDialog
 from lingual_al.gui.listening.sessions.running import Running
 from lingual_al.gui.listening.sessions.seating import Seating
 from lingual_al.gui.shell.actions import Action
@@ -40,6 +41,7 @@ class SessionsPage(Page):
             Action("Session", "Start agent", seating.start_agent, ["Ctrl+G"], enabled=seating.isVisible),
             Action("Session", "Pause or continue", running.toggle_pause, ["Ctrl+P"], enabled=seated),
             Action("Session", "Stop", running.stop, ["Esc"], enabled=seated),
+            Action("Session", "Measure the sound delay…", self._measure_delay, enabled=lambda: not self.busy()),
         ]
 
     def refresh(self) -> None:
@@ -54,6 +56,11 @@ class SessionsPage(Page):
 
     def shut_down(self) -> None:
         self.running.stop()
+
+    def _measure_delay(self) -> None:
+        dialog = LoopbackDialog(self.context, self)
+        dialog.finished.connect(self.seating.devices.refresh)
+        dialog.open()
 
     def _begin(self, trials: SessionTrials, screen: QScreen | None) -> None:
         self._stack.setCurrentWidget(self.running)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lingual_al.figures.report import TextTable
 from lingual_al.parsing import name_key
+from lingual_al.project.sessions import Session
 from lingual_al.project.settings.listening import Exclusion
 from lingual_al.words import counted
 from lingual_al.workflows.listening.participants.conduct import ExclusionCriterion
@@ -157,8 +158,15 @@ def details(row: SessionRow) -> list[tuple[str, str]]:
         ("Sound output", session.device),
         ("Driver", session.driver),
         ("Latency", f"{session.latency * 1000:.0f} ms" if session.latency is not None else ""),
+        ("Loopback delay", _loopback_delay(session)),
         ("Dropouts", str(conduct.dropouts) if played else ""),
         ("Seed", str(session.seed) if session.kind != "imported" else ""),
         ("App version", session.app_version),
     ]
     return [(name, value) for name, value in facts if value]
+
+
+def _loopback_delay(session: Session) -> str:
+    if session.loopback_delay is None:
+        return ""
+    return f"{session.loopback_delay * 1000:z.0f} ms, measured on {session.loopback_date}"

@@ -173,6 +173,9 @@ def _session_record(row: SessionRow) -> Record:
         "median_rt": conduct.median_rt,
         "replays": conduct.replays,
         "dropouts": conduct.dropouts,
+        "loopback_delay": session.loopback_delay,
+        "loopback_sd": session.loopback_sd,
+        "loopback_date": session.loopback_date,
     }
 
 

@@ -19,6 +19,7 @@ from lingual_al.project.stimuli import Stimulus
 from lingual_al.workflows.listening.participants import counting
 from lingual_al.workflows.listening.planning.scenario import read_scenario
 from lingual_al.workflows.listening.sessions import visits
+from lingual_al.workflows.listening.sessions.loopback import with_loopback
 from lingual_al.workflows.listening.sessions.plans import make_plan, planned_study
 from lingual_al.workflows.listening.sessions.replay import heard_conditions, latin_row
 from lingual_al.workflows.listening.sessions.seating import field_values, next_numbered_id
@@ -127,7 +128,8 @@ def _counterbalanced(study: Study, session: Session, others: Sequence[Session]) 
 
 def _on_device(session: Session, player: Player) -> Session:
     device = player.open()
-    return replace(session, device=device.name, driver=device.driver, latency=player.latency)
+    session = replace(session, device=device.name, driver=device.driver, latency=player.latency)
+    return with_loopback(session, device)
 
 
 def _begin(

@@ -23,6 +23,7 @@ from lingual_al.workflows.listening.results.analysis import Analysis, analyse_pr
 from lingual_al.workflows.listening.results.charts import FigureKind, ReadoutFigures
 from lingual_al.workflows.listening.results.readout import PooledReadout, SubjectKind, pooled_readout, pooled_subjects
 from lingual_al.workflows.listening.results.report.model import model_paragraphs
+from lingual_al.workflows.listening.results.report.timing import loopback_sentences
 from lingual_al.workflows.listening.results.wording.numbers import items_table, numbers_table, reaction_times_table
 
 _MOST_PAGES = 6  # of one chart
@@ -58,6 +59,7 @@ def methods_paragraphs(project: Project, analysis: Analysis, rows: Sequence[Sess
     procedure = _stimuli(analysis, synthetic=project.settings.synthetic)
     procedure += _procedures(project, analysis)
     procedure += _other_trials(rows)
+    procedure += loopback_sentences(analysis.sessions)
     return [" ".join(sentences) for sentences in (people, procedure, *model_paragraphs(analysis))]
 
 
