@@ -20,7 +20,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from lingual_al.audio import muting, outputs
+from lingual_al.audio import inputs, muting, outputs
 from lingual_al.errors import UserError
 
 RATE = 44100
@@ -119,6 +119,12 @@ class FakeSound:
         with self._lock:
             self._time += seconds
 
+    def set_muted(self, player, muted):
+        """Returns once the player knows."""
+        self.muted = muted
+        while player.muted != muted:
+            time.sleep(0.005)
+
     def heard(self):
         """Every sound that was played, without the silence between them, shaped (frames, 2)."""
         if self._mixer:
@@ -133,6 +139,7 @@ class FakeSound:
     def install(self, set_attribute=setattr):
         set_attribute(outputs, "now", self.now)
         set_attribute(outputs, "find_devices", self.find_devices)
+        set_attribute(inputs, "find_inputs", lambda output: [])
         set_attribute(outputs, "open_mixer", self._open_mixer)
         set_attribute(outputs, "new_ring", _FakeRing)
         set_attribute(outputs, "stream_time", lambda mixer: _DRIVER_CLOCK + self.now())
@@ -236,6 +243,7 @@ def null_sink(monkeypatch):
     with contextlib.closing(NullSink()) as sink:
         monkeypatch.setenv("PULSE_SERVER", sink.address)
         monkeypatch.setenv("PULSE_SINK", "Headphones")  # the player sets it too, and this puts it back
+        monkeypatch.setenv("PULSE_SOURCE", "Headphones.monitor")
         yield sink
 
 

@@ -38,7 +38,7 @@ class Texts(Struct, frozen=True, forbid_unknown_fields=True):
     timeout: str = "Please answer a little faster."
     rest: str = "Take a short break."
     paused: str = "The session is paused. Please wait for the experimenter."
-    muted: str = "The sound is switched off. The study goes on as soon as it is switched on again."
+    muted: str = "The sound was switched off. You can continue once it is switched on again."
     proceed: str = "Continue"
     end: str = "That was the last one. Thank you for taking part."
     resumed: str = "Welcome back. Your answers so far are kept, and you will go on where you stopped."

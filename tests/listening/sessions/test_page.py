@@ -1,16 +1,22 @@
 import soundfile
-from driving import messages, press
+from driving import messages, pick, press
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from sound_server import holds
+from studies import read_csv
 
+from lingual_al.audio import loopback
 from lingual_al.audio.outputs import Device
+from lingual_al.gui.listening.sessions.loopback import LoopbackDialog
 from lingual_al.gui.widgets.devices import new_player
+from lingual_al.jobs import Runner
 from lingual_al.project import sessions
+from lingual_al.project.folder import Project
 from lingual_al.project.session_plans import SessionPlan
 from lingual_al.workflows import projects
+from lingual_al.workflows.listening.results.report import report_sections
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -206,3 +212,68 @@ def test_a_session_pauses_when_its_project_is_moved_and_keeps_what_it_showed(set
     assert not user.project.path.exists()
     with projects.editing(moved) as reopened:
         assert list(sessions.count_answers(reopened).values()) == [1]
+
+
+def test_participant_and_experimenter_are_told_of_a_muted_output(set_up, user, qtbot, fake_sound):
+    user.open(set_up())
+    view = user.seat(user.seating.start_button)
+    user.type(Qt.Key.Key_Space, "proceed")
+    user.ready_for("answer")
+    fake_sound.muted = True
+    user.wait(lambda: "switched off" in texts(view) and "is muted" in texts(user.running))
+    qtbot.keyClick(view, "f")
+    fake_sound.muted = False
+    user.type(Qt.Key.Key_Space, "proceed")
+    assert "is muted" not in texts(user.running) and not any(user.answers().values())
+
+
+def loopback_dialog(user):
+    user.wait(lambda: user.seating.devices.ready)
+    pick(user.window, "Measure the sound delay…")
+    (dialog,) = [each for each in user.window.findChildren(LoopbackDialog) if each.isVisible()]
+    user.wait(dialog.look_button.isEnabled)
+    return dialog
+
+
+def test_a_known_delay_is_measured_and_goes_with_a_session_to_the_exports(null_sink, set_up, user, command, tmp_path):
+    null_sink.plug_booth(0.12)
+    null_sink.pactl("set-default-sink", "Booth")
+    user.open(set_up(max_trials=4, pause_before=0.0, early_answers=True))
+    dialog = loopback_dialog(user)
+    assert (dialog.output.text(), dialog.inputs.count(), dialog.inputs.currentText()) == ("Booth", 1, "Microphone")
+    for _ in range(3):  # a busy test machine can make a test unsteady
+        user.click(dialog.measure_button)
+        user.wait(dialog.measure_button.isEnabled)
+        if not dialog.problem.text():
+            break
+    assert "The delay is" in dialog.outcome.text(), dialog.problem.text()
+    press(dialog, "Close")
+
+    user.seat(user.seating.start_button)
+    user.type(Qt.Key.Key_Space, "proceed")
+    for key in "fjfj":
+        user.type(key, "answer")
+    user.wait(lambda: user.running.procedure.over)
+    user.window.close()
+    assert command("export", user.project.path, "--out", tmp_path / "out", "--format", "csv").status == 0
+    (exported,) = read_csv(tmp_path / "out/sessions.csv")
+    delay = float(exported["loopback_delay"])
+    assert delay == pytest.approx(0.12, abs=0.015)  # a null sink's monitor gets each block some 7 ms early
+    with Project.open(user.project.path) as project:
+        methods = " ".join(report_sections(project, Runner())[0].parts)
+    assert f"In a loopback test, sound arrived {delay * 1000:.0f} ms after its logged onset" in methods
+
+
+def test_a_loopback_test_says_when_there_is_no_input_or_no_sound(null_sink, set_up, user, monkeypatch):
+    monkeypatch.setattr(loopback, "BURSTS", 1)
+    user.open(set_up())
+    dialog = loopback_dialog(user)
+    assert "No sound input was found" in dialog.problem.text() and not dialog.measure_button.isEnabled()
+    null_sink.plug_booth(0.0)  # whose microphone does not hear the headphones
+    user.click(dialog.look_button)
+    user.click(dialog.measure_button)
+    user.wait(lambda: "Microphone recorded only silence" in dialog.problem.text())
+    null_sink.pactl("set-sink-mute", "Headphones", "1")
+    user.click(dialog.measure_button)
+    user.wait(lambda: "Headphones is muted" in dialog.problem.text())
+    assert dialog.outcome.text() == "This output has not been measured."

@@ -271,3 +271,43 @@ def test_an_answer_that_cannot_be_stored_is_not_shown_as_accepted(set_up, seat):
     run.pause()
     run.close()
     assert [(stored.trial, stored.label) for stored in run.stored()] == [(1, "ISQ")]
+
+
+@pytest.mark.parametrize("when", ["before", "during", "after"])
+def test_a_muted_trial_takes_no_answer_and_is_played_again(set_up, seat, player, fake_sound, when):
+    set_up(seconds=2, timeout=3.0, early_answers=True)
+    seated = seat()
+    seated.do("proceed")
+    if when != "before":
+        seated.wait(lambda: seated.screen.playing)
+    if when == "after":
+        seated.wait(lambda: not seated.screen.playing)
+    fake_sound.set_muted(player, True)
+    seated.press("answer", "RQ")
+    seated.wait(lambda: seated.awaits_sound)
+    trial = seated.trial
+    fake_sound.skip(60)  # far past the time-out
+    seated.press("answer", "RQ")
+    assert (seated.screen.text, seated.screen.allowed, seated.stored()) == (TEXTS.muted, set(), [])
+
+    fake_sound.set_muted(player, False)
+    seated.do("proceed")
+    seated.wait(lambda: seated.screen.playing)
+    seated.do("ISQ")
+    seated.wait(seated.stored)
+    (stored,) = seated.stored()
+    assert (stored.trial, stored.file, stored.label) == (1, trial.stimulus.file, "ISQ")
+    assert stored.rt_onset < 2
+
+
+def test_the_volume_is_set_again_after_muting_and_never_in_silence(set_up, seat, player, fake_sound):
+    set_up(volume_check=True)
+    seated = seat()
+    for presses in (["play"], ["play", "proceed", "proceed"]):
+        for press in presses:
+            seated.do(press)
+        fake_sound.set_muted(player, True)
+        seated.wait(lambda: seated.awaits_sound)
+        fake_sound.set_muted(player, False)
+        seated.wait(lambda: seated.screen.kind == "volume")
+        assert seated.screen.allowed == {"play"}

@@ -30,6 +30,7 @@ class _Activity(StrEnum):
 
     STOPPED = "stopped"
     PAUSED = "paused"
+    AWAITING_SOUND = "awaiting_sound"
     SETTING_VOLUME = "setting_volume"
     READING = "reading"
     PRACTISING = "practising"
@@ -41,11 +42,13 @@ _SECONDS_A_TRIAL = {_Pace.SLOW: 2.0, _Pace.STEADY: 0.5, _Pace.FAST: 0.0}
 _ACTIVITY_CAPTIONS = {
     _Activity.STOPPED: "Stopped. Every answer is kept, and it can be resumed.",
     _Activity.PAUSED: "Paused.",
+    _Activity.AWAITING_SOUND: "Waiting for sound.",
     _Activity.SETTING_VOLUME: "Setting the volume.",
     _Activity.READING: "Reading, or taking a break.",
     _Activity.PRACTISING: "Practising.",
     _Activity.LISTENING: "Listening.",
 }
+_MUTED_WARNING = "The sound output is muted, or its volume is at zero. No answer is stored until it is turned on."
 
 
 class Running(QWidget):
@@ -191,8 +194,8 @@ class Running(QWidget):
     def _draw_controls(self, procedure: Procedure, *, seated: bool) -> None:
         is_agent = procedure.trials.session.kind == "agent"
         has_problem = bool(procedure.problem)
-        self.problem.setText(procedure.problem)
-        self.problem.setVisible(has_problem)
+        self.problem.setText(_MUTED_WARNING if procedure.awaits_sound else procedure.problem)
+        self.problem.setVisible(has_problem or procedure.awaits_sound)
         offer_devices = seated and has_problem and not is_agent
         if offer_devices and self.devices.isHidden():
             self.devices.refresh()
@@ -228,6 +231,8 @@ def _activity(procedure: Procedure, *, seated: bool) -> _Activity:
         return _Activity.STOPPED
     if procedure.paused:
         return _Activity.PAUSED
+    if procedure.awaits_sound:
+        return _Activity.AWAITING_SOUND
     if procedure.screen.kind == "volume":
         return _Activity.SETTING_VOLUME
     if procedure.screen.kind == "notice" or not procedure.trial:

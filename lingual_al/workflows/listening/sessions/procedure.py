@@ -36,6 +36,10 @@ class _LoadedSound(NamedTuple):
     rate: int  # Hz
 
 
+class _UnheardError(Exception):
+    """The output was muted before a trial had its answer."""
+
+
 @dataclass(frozen=True)
 class Screen:
     """All that the participant sees."""
@@ -61,6 +65,7 @@ class Procedure:
         self.screen = Screen()
         self.trial: Trial | None = None
         self.problem = ""  # for the experimenter: why the session paused itself
+        self.awaits_sound = False  # while the output is muted
         self.over = False
         self._player = player
         self._device = trials.answers[-1].device if trials.answers else ""  # the one whose volume has been set
@@ -110,6 +115,7 @@ class Procedure:
         if self._steps:
             self._steps = None
             self._needs_device = False
+            self.awaits_sound = False
             self._pressed = None
             self._player.stop()
             self.screen = Screen(text=self.settings.texts.paused)
@@ -160,6 +166,9 @@ class Procedure:
         sound = yield from self._aside(self._load, self.trials.volume_stimulus)
         playback = None
         while True:
+            if self._player.muted:
+                playback = None
+                yield from self._await_sound()
             press = self._take_press()
             if press == "proceed":
                 break
@@ -178,8 +187,40 @@ class Procedure:
             yield
         self.screen = Screen()
 
+    def _await_sound(self) -> Waiting[None]:
+        self._player.stop()
+        self._pressed = None
+        self.screen = Screen(text=self.settings.texts.muted)
+        self.awaits_sound = True
+        while self._player.muted:
+            yield
+        self.awaits_sound = False
+
+    def _recover_from_muting(self) -> Waiting[None]:
+        """The participant says when to go on, since a volume that has only just left zero is still inaudible."""
+        yield from self._await_sound()
+        if self.settings.volume_check:
+            yield from self._volume_check()
+        else:
+            yield from self._notice(self.settings.texts.muted)
+
     def _trial(self, trial: Trial) -> Waiting[None]:
         self._says_resumed = False
+        while True:
+            try:
+                answer, playback = yield from self._present(trial)
+                break
+            except _UnheardError:
+                yield from self._recover_from_muting()
+        yield from self._aside(self.trials.record, answer)
+
+        pause = self._show_outcome(trial, answer.label)
+        while not playback.finished:  # an early answer does not cut the sound short
+            yield
+        yield from self._until(self._player.now() + pause)
+
+    def _present(self, trial: Trial) -> Waiting[tuple[Answer, Playback]]:
+        """Play a trial, and return its answer, not yet stored, with the last playing of its sound."""
         stimulus = trial.stimulus
         kind: Literal["trial", "exposure"] = "exposure" if trial.role == "exposure" else "trial"
         at_rest = Screen(kind, stimulus.text, trial=trial.number, buttons=stimulus.buttons)
@@ -195,13 +236,7 @@ class Procedure:
         else:
             label = yield from self._await_answer(sound, playbacks)
         self.screen = at_rest
-        answer = self._with_measures(self._answer(trial, label), sound, playbacks)
-        yield from self._aside(self.trials.record, answer)
-
-        pause = self._show_outcome(trial, label)
-        while not playbacks[-1].finished:  # an early answer does not cut the sound short
-            yield
-        yield from self._until(self._player.now() + pause)
+        return self._with_measures(self._answer(trial, label), sound, playbacks), playbacks[-1]
 
     def _show_outcome(self, trial: Trial, label: str | None) -> float:
         """Show what came of a trial that has been stored. Returns for how many seconds."""
@@ -221,6 +256,7 @@ class Procedure:
 
     def _await_end(self, playbacks: list[Playback]) -> Waiting[None]:
         while True:
+            self._check_heard(playbacks[-1])
             self.screen = replace(self._trial_screen(playbacks), allowed=frozenset())
             if _has_come(playbacks[-1].end, self._player.now()):
                 return
@@ -229,6 +265,7 @@ class Procedure:
     def _await_answer(self, sound: _LoadedSound, playbacks: list[Playback]) -> Waiting[str | None]:
         """The answer's label, or None after a time-out. Each replay is added to `playbacks`."""
         while True:
+            self._check_heard(playbacks[-1])
             press = self._take_press()
             if press == "answer":
                 return self._pressed_label
@@ -238,6 +275,10 @@ class Procedure:
                 playbacks.append(self._player.play(sound.samples, sound.rate))
             self.screen = self._trial_screen(playbacks)
             yield
+
+    def _check_heard(self, playback: Playback) -> None:
+        if playback.was_muted or self._player.muted:
+            raise _UnheardError
 
     def _trial_screen(self, playbacks: list[Playback]) -> Screen:
         first, latest = playbacks[0], playbacks[-1]
