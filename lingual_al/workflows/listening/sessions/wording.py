@@ -91,6 +91,8 @@ def return_question(offer: CanReturn, settings: ListeningSettings) -> str:
     if settings.blocks:
         blocks = settings.blocks_of(offer.visit, session.fields.get("group", ""))
         question += f" It has {listed([block.name for block in blocks])}."
+    if session.excluded:
+        question += f" Their last visit is excluded ({session.excluded})."
     return f"{question}\n\nThey keep their group, list and sides. For someone else, choose another id."
 
 
