@@ -1,3 +1,4 @@
+import pytest
 import soundfile
 from driving import messages, pick, press
 from msgspec.structs import replace
