@@ -16,8 +16,7 @@ Given B and v, the listeners are independent. With D the prior covariance of u_l
     A_l = (K_l + D⁻¹)⁻¹,    F_l = I − A_l K_l,    c_l ~ N(A_l k_l + F_l Bᵀ z_l − A_l M_l v,  A_l).
 
 Integrating them out leaves one system for (B, v), the Schur complement in Henderson's mixed model equations.
-It is solved by blocks, first for v given B. Where a few listeners answer many items, as raters do, that block is a
-diagonal matrix less one of low rank, and Woodbury's identity inverts it without the cube of the number of items.
+It is solved by blocks, first for v given B: see `item_system.py`.
 """
 
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from lingual_al.cues.item_system import ItemsGivenFixed, blocks_of_product, posterior_covariance
 from lingual_al.cues.outcomes.base import Belief, Rows
 from lingual_al.errors import UserError
 
@@ -73,8 +73,27 @@ class _Eliminated(NamedTuple):
     covariance: np.ndarray  # A
     start: np.ndarray  # A k
     follows_fixed: np.ndarray  # F
-    with_items: np.ndarray  # M
-    yields_to_items: np.ndarray  # A M
+    fixed_precision: np.ndarray  # Σ z zᵀ ⊗ K F: that of B given v, without its prior
+    fixed_shift: np.ndarray  # Σ z ⊗ Fᵀ k
+
+
+class _Shared(NamedTuple):
+    """The posterior of B and v, each flattened."""
+
+    fixed_mean: np.ndarray
+    fixed_covariance: np.ndarray
+    fixed_with_items: np.ndarray
+    item_mean: np.ndarray
+    item_blocks: np.ndarray
+    item_blocks_given_fixed: np.ndarray
+
+
+class _Yields(NamedTuple):
+    """How listeners' coefficients give way to the items'. Each is shaped (listeners, columns, size of v)."""
+
+    plain: np.ndarray  # A M
+    times_covariance: np.ndarray  # A M · Var(v)
+    given_fixed: np.ndarray  # A M · Var(v | B)
 
 
 class LinearModel:
@@ -131,15 +150,17 @@ class LinearModel:
 
     def solve(self, precision: np.ndarray, shift: np.ndarray, prior: PriorVariances) -> Posterior:
         """`precision` and `shift` are by site."""
-        listeners, shared_precision, shared_shift = self._eliminate_listeners(precision, shift, prior.listener)
-        fixed, items = slice(self._fixed_size), slice(self._fixed_size, None)
-        items_given_fixed = self._items_given_fixed(shared_precision[items, items], listeners, prior.item)
-        covariance = _joint_covariance(shared_precision, items_given_fixed, prior.fixed.ravel())
-        mean = covariance @ shared_shift
+        listeners = self._eliminate_listeners(precision, shift, prior.listener)
+        if self._item_size:
+            shared, yields = self._solve_with_items(precision, shift, prior, listeners)
+        else:
+            covariance = posterior_covariance(listeners.fixed_precision, prior.fixed.ravel())
+            nothing = np.zeros((0, len(self._item_columns), len(self._item_columns)))
+            shared = _Shared(covariance @ listeners.fixed_shift, covariance, nothing, nothing, nothing, nothing)
 
         fixed_shape, item_shape = prior.fixed.shape, (self._items, len(self._item_columns))
-        fixed_mean = mean[fixed].reshape(fixed_shape)
-        fixed_covariance = covariance[fixed, fixed].reshape(fixed_shape + fixed_shape)
+        fixed_mean = shared.fixed_mean.reshape(fixed_shape)
+        fixed_covariance = shared.fixed_covariance.reshape(fixed_shape + fixed_shape)
 
         # The moments of each listener's centre, Bᵀ z.
         centre = self._features @ fixed_mean
@@ -151,21 +172,19 @@ class LinearModel:
         listener_mean = listeners.start + (follows @ centre[:, :, None])[:, :, 0]
         with_centre = follows @ centre_covariance
         if self._item_size:
-            yields = listeners.yields_to_items
-            centre_with_items = self._features @ covariance[fixed, items].reshape(fixed_shape[0], -1)
-            centre_with_items = centre_with_items.reshape(yields.shape)
-            listener_mean -= yields @ mean[items]
-            with_centre -= yields @ centre_with_items.mT
-            with_items = follows @ centre_with_items - _times(yields, covariance[items, items])
-            listener_covariance = listeners.covariance + with_centre @ follows.mT - with_items @ yields.mT
+            centre_with_items = self._features @ shared.fixed_with_items.reshape(fixed_shape[0], -1)
+            centre_with_items = centre_with_items.reshape(yields.plain.shape)
+            listener_mean -= yields.plain @ shared.item_mean
+            with_centre -= yields.plain @ centre_with_items.mT
+            with_items = follows @ centre_with_items - yields.times_covariance
+            listener_covariance = listeners.covariance + with_centre @ follows.mT - with_items @ yields.plain.mT
 
-            with_items_given_fixed = -_times(yields, items_given_fixed)
-            listeners_given_fixed = listeners.covariance - with_items_given_fixed @ yields.mT
+            listeners_given_fixed = listeners.covariance + yields.given_fixed @ yields.plain.mT
             given_fixed = self._variance_from_listeners(listeners_given_fixed)
-            given_fixed += self._variance_from_items(with_items_given_fixed, items_given_fixed)
+            given_fixed += self._variance_from_items(-yields.given_fixed, shared.item_blocks_given_fixed)
             in_all = self._variance_from_listeners(listener_covariance)
-            in_all += self._variance_from_items(with_items, covariance[items, items])
-            item_effects = self._at_item @ np.tile(mean[items], self._listeners)
+            in_all += self._variance_from_items(with_items, shared.item_blocks)
+            item_effects = self._at_item @ np.tile(shared.item_mean, self._listeners)
         else:
             listener_covariance = listeners.covariance + with_centre @ follows.mT
             listeners_given_fixed = listeners.covariance
@@ -177,10 +196,10 @@ class LinearModel:
         return Posterior(
             fixed_mean=fixed_mean,
             fixed_covariance=fixed_covariance,
-            fixed_with_items=covariance[fixed, items].reshape(fixed_shape + item_shape),
-            item_mean=mean[items].reshape(item_shape),
-            item_covariance=self._item_blocks(covariance[items, items]).copy(),
-            item_covariance_given_fixed=self._item_blocks(items_given_fixed).copy(),
+            fixed_with_items=shared.fixed_with_items.reshape(fixed_shape + item_shape),
+            item_mean=shared.item_mean.reshape(item_shape),
+            item_covariance=shared.item_blocks,
+            item_covariance_given_fixed=shared.item_blocks_given_fixed,
             deviation_covariance_given_fixed=listeners_given_fixed,
             listener_mean=listener_mean,
             listener_covariance=listener_covariance,
@@ -193,60 +212,52 @@ class LinearModel:
         """XᵀX for the fixed effects' design matrix X, whose row for a site is z ⊗ x."""
         return self._over_features(self._listener_products(count))
 
-    def _eliminate_listeners(
-        self, precision: np.ndarray, shift: np.ndarray, listener_prior: np.ndarray
-    ) -> tuple[_Eliminated, np.ndarray, np.ndarray]:
-        """Also the precision and the shift of (B, v), without their prior:
-
-        B with B: Σ z zᵀ ⊗ K F      B with v: Σ z ⊗ Fᵀ M      v with v: the items' own products − Σ Mᵀ A M
-        B: Σ z ⊗ Fᵀ k               v: the items' own shifts − Σ Mᵀ A k
-        """
+    def _eliminate_listeners(self, precision: np.ndarray, shift: np.ndarray, listener_prior: np.ndarray) -> _Eliminated:
         own_precision = self._listener_products(precision)  # K
         own_shift = self._table.mT @ self._sum_by_table_row(shift)  # k
         covariance = posterior_covariance(own_precision, listener_prior)
         follows = np.eye(self._columns) - covariance @ own_precision
-        start = (covariance @ own_shift)[:, :, 0]
+        return _Eliminated(
+            covariance,
+            start=(covariance @ own_shift)[:, :, 0],
+            follows_fixed=follows,
+            fixed_precision=self._over_features(own_precision @ follows),
+            fixed_shift=(self._features.T @ (follows.mT @ own_shift)[:, :, 0]).ravel(),
+        )
 
-        fixed, items = slice(self._fixed_size), slice(self._fixed_size, None)
-        size = self._fixed_size + self._item_size
-        shared_precision, shared_shift = np.zeros((size, size)), np.zeros(size)
-        shared_precision[fixed, fixed] = self._over_features(own_precision @ follows)
-        shared_shift[fixed] = (self._features.T @ (follows.mT @ own_shift)[:, :, 0]).ravel()
-        if not self._item_size:
-            return _Eliminated(covariance, start, follows, np.zeros(0), np.zeros(0)), shared_precision, shared_shift
-
+    def _solve_with_items(
+        self, precision: np.ndarray, shift: np.ndarray, prior: PriorVariances, listeners: _Eliminated
+    ) -> tuple[_Shared, _Yields]:
+        """The precision of B with v is Σ z ⊗ Fᵀ M, and the shift of v is the items' own less Σ Mᵀ A k."""
+        width, size = len(self._item_columns), self._item_size
         by_item = self._sum_by_item @ (precision[:, None] * self._answer_columns)
-        with_items = np.ascontiguousarray(by_item.reshape(self._listeners, -1, self._columns).mT)  # M
-        yields = covariance @ with_items
-        fixed_with_items = self._features.T @ (follows.mT @ with_items).reshape(self._listeners, -1)
-        shared_precision[fixed, items] = fixed_with_items.reshape(self._fixed_size, -1)
-        shared_precision[items, fixed] = shared_precision[fixed, items].T
+        with_items = np.ascontiguousarray(by_item.reshape(self._listeners, size, self._columns).mT)  # M
+        yields = listeners.covariance @ with_items
+        precision_across = self._features.T @ (listeners.follows_fixed.mT @ with_items).reshape(self._listeners, -1)
+        precision_across = precision_across.reshape(self._fixed_size, size)
+        item_shift = (self._sum_by_item @ shift).reshape(self._listeners, size).sum(axis=0)
+        item_shift -= listeners.start.ravel() @ with_items.reshape(-1, size)
 
-        stacked = with_items.reshape(-1, self._item_size)
-        items_with_items = -stacked.T @ yields.reshape(stacked.shape)
-        own_products = with_items[:, self._item_columns].sum(axis=0)
-        self._item_blocks(items_with_items)[...] += own_products.T.reshape(self._items, -1, len(self._item_columns))
-        shared_precision[items, items] = items_with_items
-        item_shifts = (self._sum_by_item @ shift).reshape(self._listeners, -1).sum(axis=0)
-        shared_shift[items] = item_shifts - start.ravel() @ stacked
-        return _Eliminated(covariance, start, follows, with_items, yields), shared_precision, shared_shift
-
-    def _items_given_fixed(self, precision: np.ndarray, listeners: _Eliminated, item_prior: np.ndarray) -> np.ndarray:
-        """Var(v) if B were known. With the listeners' M and A M stacked, the precision with its prior is E − Mᵀ A M.
-
-        If E is diagonal, the inverse is E⁻¹ + E⁻¹ Mᵀ (I − A M E⁻¹ Mᵀ)⁻¹ A M E⁻¹.
-        """
-        rank = self._listeners * self._columns
-        if len(self._item_columns) != 1 or self._item_size <= rank:
-            return posterior_covariance(precision, np.tile(item_prior, self._items))
-        with_items = listeners.with_items.reshape(rank, -1)
-        yields = listeners.yields_to_items.reshape(rank, -1)
-        own_precision = precision.diagonal() + np.einsum("ri,ri->i", with_items, yields)
-        own_variance = item_prior / (1 + item_prior * own_precision)  # E⁻¹
-        scaled = yields * own_variance
-        covariance = (with_items * own_variance).T @ np.linalg.solve(np.eye(rank) - scaled @ with_items.T, scaled)
-        covariance[np.diag_indices_from(covariance)] += own_variance
-        return np.asarray(covariance)
+        own_precision = with_items[:, self._item_columns].sum(axis=0).T.reshape(self._items, width, width)
+        varies = np.broadcast_to(prior.listener > 0, listeners.start.shape)  # A is 0 in the other columns
+        given_fixed = ItemsGivenFixed(own_precision, prior.item, with_items[varies], yields[varies])
+        items_follow = given_fixed.times(precision_across)  # how far v's mean falls as each entry of B rises
+        fixed_precision = listeners.fixed_precision - items_follow @ precision_across.T
+        fixed_covariance = posterior_covariance(fixed_precision, prior.fixed.ravel())
+        fixed_with_items = -fixed_covariance @ items_follow
+        fixed_mean = fixed_covariance @ listeners.fixed_shift + fixed_with_items @ item_shift
+        shared = _Shared(
+            fixed_mean,
+            fixed_covariance,
+            fixed_with_items,
+            item_mean=given_fixed.times(item_shift[None])[0] - fixed_mean @ items_follow,
+            item_blocks=given_fixed.blocks - blocks_of_product(items_follow, fixed_with_items, width),
+            item_blocks_given_fixed=given_fixed.blocks,
+        )
+        yields_given_fixed, yields_in_all = np.zeros((2, *yields.shape))
+        yields_given_fixed[varies] = given_fixed.with_yields
+        yields_in_all[varies] = given_fixed.with_yields - (yields[varies] @ items_follow.T) @ fixed_with_items
+        return shared, _Yields(yields, yields_in_all, yields_given_fixed)
 
     def _sum_by_table_row(self, values: np.ndarray) -> np.ndarray:
         listeners, rows, _ = self._table.shape
@@ -263,43 +274,13 @@ class LinearModel:
         blocks = sums.reshape(features, features, columns, columns)
         return blocks.transpose(0, 2, 1, 3).reshape(self._fixed_size, self._fixed_size)
 
-    def _item_blocks(self, matrix: np.ndarray) -> np.ndarray:
-        """A view of each item's own block on the diagonal, shaped (items, item columns, item columns)."""
-        width = len(self._item_columns)
-        return np.asarray(np.einsum("ijik->ijk", matrix.reshape(self._items, width, self._items, width)))
-
     def _variance_from_listeners(self, covariance: np.ndarray) -> np.ndarray:
         """xᵀ Var(c) x for each answer."""
         return np.asarray(np.einsum("lrd,lrd->lr", self._table @ covariance, self._table).ravel()[self._table_row])
 
-    def _variance_from_items(self, listeners_with_items: np.ndarray, item_covariance: np.ndarray) -> np.ndarray:
+    def _variance_from_items(self, listeners_with_items: np.ndarray, item_blocks: np.ndarray) -> np.ndarray:
         """2 xᵀ Cov(c, v) x[item columns] + x[item columns]ᵀ Var(v) x[item columns] for each answer."""
         both = 2 * listeners_with_items
-        both[:, self._item_columns] += self._item_blocks(item_covariance).reshape(self._item_size, -1).T
+        both[:, self._item_columns] += item_blocks.reshape(self._item_size, -1).T
         by_answer = self._at_item @ both.mT.reshape(-1, self._columns)
         return np.asarray(np.einsum("ad,ad->a", by_answer, self._answer_columns))
-
-
-def posterior_covariance(precision: np.ndarray, prior_variance: np.ndarray) -> np.ndarray:
-    """(precision + D⁻¹)⁻¹ for a diagonal D, as S (I + S · precision · S)⁻¹ S with S = √D, so that D may hold zeros."""
-    prior_sd = np.sqrt(prior_variance)
-    scale = prior_sd[..., :, None] * prior_sd[..., None, :]
-    return np.asarray(np.linalg.inv(precision * scale + np.eye(precision.shape[-1])) * scale)
-
-
-def _joint_covariance(precision: np.ndarray, items_given_fixed: np.ndarray, fixed_prior: np.ndarray) -> np.ndarray:
-    """Var(B, v), from their precision without the prior and from Var(v) if B were known."""
-    fixed, items = slice(len(fixed_prior)), slice(len(fixed_prior), None)
-    items_follow = precision[fixed, items] @ items_given_fixed  # how far v's mean falls as each entry of B rises
-    covariance = np.empty_like(precision)
-    fixed_precision = precision[fixed, fixed] - items_follow @ precision[items, fixed]
-    covariance[fixed, fixed] = posterior_covariance(fixed_precision, fixed_prior)
-    covariance[fixed, items] = -covariance[fixed, fixed] @ items_follow
-    covariance[items, fixed] = covariance[fixed, items].T
-    np.subtract(items_given_fixed, items_follow.T @ covariance[fixed, items], out=covariance[items, items])
-    return covariance
-
-
-def _times(by_listener: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Each listener's matrix times the same one, in one large product, which is faster than many small ones."""
-    return np.asarray((by_listener.reshape(-1, len(matrix)) @ matrix).reshape(by_listener.shape))

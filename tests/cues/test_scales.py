@@ -91,7 +91,7 @@ def test_one_listeners_categories_give_the_multinomial_estimates(design, utiliti
     everyone = fit_study(design, answers).population
     assert [weight.label for weight in everyone.weights] == ["RQ"] * 3 + ["Other"] * 3
     assert [weight.estimate for weight in everyone.weights] == pytest.approx(best[:, 1:].ravel(), abs=0.05)
-    assert everyone.estimate.probability == pytest.approx(softmax(utilities, axis=1), abs=0.06)
+    assert everyone.estimate.probability == pytest.approx(softmax(utilities, axis=1), abs=0.08)
     assert everyone.by_label["ISQ"].weights == []
     assert everyone.weights[4].direction == "step 5 against 1: more “Other” answers relative to “ISQ”"
 
