@@ -11,11 +11,12 @@ from lingual_al.cli.reading_options import reading_options
 from lingual_al.words import counted
 from lingual_al.workflows.exchange.responses.wording import understood_lines
 from lingual_al.workflows.listening.results.analysis import Scope, scopes
-from lingual_al.workflows.listening.results.numbers import spread_numbers, summary_numbers
+from lingual_al.workflows.listening.results.numbers import study_numbers, summary_numbers
 from lingual_al.workflows.listening.results.weights import EstimatedWeights
-from lingual_al.workflows.listening.results.wording import SCOPE_CAPTIONS, scope_name, weights_table
+from lingual_al.workflows.listening.results.wording import SCOPE_CAPTIONS, scope_name, weights_meaning, weights_table
 from lingual_al.workflows.listening.results.wording.as_json import analysis_as_json
 from lingual_al.workflows.listening.results.wording.numbers import numbers_table
+from lingual_al.workflows.listening.results.wording.occasions import occasions_table
 
 
 @click.command("weights")
@@ -45,15 +46,20 @@ def _print_tables(estimated: EstimatedWeights, understood: list[str], *, with_li
     analysis = estimated.analysis
     listeners = counted(len(analysis.fit.listeners), "listener")
     answers = counted(analysis.fit.population.answers.sum(), "answer")
-    click.echo(f"{listeners}, {answers}. Log-odds of “{analysis.labels[0]}”.")
+    click.echo(f"{listeners}, {answers}. {weights_meaning(analysis.scale)}")
     for line in understood:
         click.echo(line)
     for part in scopes(analysis):
         if with_listeners or part.scope is not Scope.LISTENER:
-            table = weights_table(part.summary.weights)
+            table = weights_table(part.summary.weights, analysis.scale)
             click.echo(f"\n{SCOPE_CAPTIONS[part.scope]} {scope_name(part)}".rstrip())
             print_table(table.header, table.rows)
+            by_occasion = occasions_table(analysis.design, part.summary, analysis.units)
+            if by_occasion.rows:
+                click.echo(f"\n{by_occasion.title}")
+                print_table(by_occasion.header, by_occasion.rows)
 
-    numbers = numbers_table(summary_numbers(analysis.fit.population, analysis.units) + spread_numbers(analysis.fit))
+    reported = summary_numbers(analysis.fit.population, analysis.units) + study_numbers(analysis.fit)
+    numbers = numbers_table(reported, analysis.scale)
     click.echo(f"\n{numbers.title}")
     print_table(numbers.header, numbers.rows)

@@ -15,6 +15,7 @@ Marker = Literal["circle", "triangle", "square", "diamond", "wedge"]
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 GREY = -1
 INK = -2  # the colour of text, for what needs no colour to tell it from something else
+CATEGORY_COLOURS = (*range(len(PALETTE)), INK, GREY)  # of three to eight answers, by their label's position
 # On every page and in every figure. Where they are shown, nothing else is orange.
 NUCLEUS_COLOUR = 4
 BACKGROUND_COLOUR = GREY

@@ -224,6 +224,15 @@ def count_answers(project: Project) -> dict[str, int]:
     return {row["session"]: row["total"] for row in rows}
 
 
+def has_blocks_or_visits(project: Project) -> bool:
+    """Whether anyone has answered in a block with a name of its own, or on a return visit."""
+    rows = project.query(
+        "SELECT EXISTS (SELECT 1 FROM sessions WHERE visit > 1) OR EXISTS (SELECT 1 FROM answers WHERE block != ?)",
+        (MAIN_BLOCK,),
+    )
+    return bool(rows[0][0])
+
+
 def set_excluded(project: Project, reasons: Mapping[str, str]) -> None:
     """Exclude each session for its reason; an empty reason includes it again."""
     with project.transaction() as db:

@@ -25,7 +25,8 @@ from lingual_al.workflows.exchange.wording import report_byline
 from lingual_al.workflows.listening.maker import report as maker_report
 from lingual_al.workflows.listening.results import report
 from lingual_al.workflows.listening.results.analysis import analyse_project
-from lingual_al.workflows.listening.results.tables import analysis_script, answer_tables, result_tables
+from lingual_al.workflows.listening.results.result_tables import analysis_script, result_tables
+from lingual_al.workflows.listening.results.tables import answer_tables
 
 ExportFormat = Literal["csv", "xlsx", "figures", "textgrid", "eaf"]
 _LONGEST_FIGURE_NAME = 60  # characters
@@ -128,7 +129,7 @@ def _export_tables(
         marks.append(measured.table)
     contents = _table_files(answers + results + marks, kind, runner) | conditions
     if analysis and kind == "csv":
-        contents["analysis.R"] = analysis_script(analysis).encode("ascii")
+        contents["analysis.R"] = analysis_script(project, analysis).encode("ascii")
     return _publish(contents, out, kind, sources), measured.problems
 
 

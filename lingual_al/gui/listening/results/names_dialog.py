@@ -6,11 +6,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from lingual_al.gui.widgets import forms, holder, label, row, scrolled
 from lingual_al.project.folder import Project
-from lingual_al.workflows.listening.results.arrangement import GROUP
-from lingual_al.workflows.listening.results.naming import ANSWER, save_names, variables_of
+from lingual_al.workflows.listening.results.arrangement import ANSWER, GROUP
+from lingual_al.workflows.listening.results.naming import save_names, variables_of
 from lingual_al.workflows.listening.results.readout import Readout
 
-_CAPTIONS = {ANSWER: "The modelled answer", GROUP: "group"}
 _TALLEST = 440  # pixels
 
 
@@ -22,8 +21,9 @@ def ask_for_names(parent: QWidget, project: Project, readout: Readout, then: Cal
     levels: dict[str, dict[str, QLineEdit]] = {}
     form = QFormLayout()
     variables = variables_of(readout)
+    captions = {ANSWER: "The modelled answer" if readout.scale.is_two_choice else "The labels", GROUP: "group"}
     for variable in variables:
-        key, caption = variable.key, _CAPTIONS.get(variable.key, variable.key)
+        key, caption = variable.key, captions.get(variable.key, variable.key)
         if key != ANSWER:
             names[key] = _field(f"Name of {caption}", figures.names.get(key, ""), caption)
             line = row((names[key], 3))
@@ -32,7 +32,7 @@ def ask_for_names(parent: QWidget, project: Project, readout: Readout, then: Cal
                 line.addWidget(units[key], 1)
             form.addRow(label(caption, wrap=False), line)
     for variable in variables:
-        key, caption = variable.key, _CAPTIONS.get(variable.key, variable.key)
+        key, caption = variable.key, captions.get(variable.key, variable.key)
         if variable.levels:
             form.addRow(label(caption if key == ANSWER else f"Levels of {caption}", "heading", wrap=False))
         levels[key] = {}

@@ -30,6 +30,7 @@ from lingual_al.workflows.listening.results.readout import (
     read_out,
 )
 from lingual_al.workflows.listening.results.wording.numbers import items_table, numbers_table, reaction_times_table
+from lingual_al.workflows.listening.results.wording.occasions import occasions_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,6 +181,7 @@ class ResultsPage(Page):
             if subject.kind is SubjectKind.SESSION and subject.session_id in ids:
                 self.subject.setCurrentIndex(index)
                 self.tabs.setCurrentIndex(0)
+                return
 
     def _ask_for_names(self) -> None:
         if self.panel.readout:
@@ -189,10 +191,14 @@ class ResultsPage(Page):
 def _tables(project: Project, readout: Readout) -> list[TextTable]:
     """Those that have rows. Items and reaction times are of the whole study, and a difference predicts no labels."""
     kind = readout.subject.kind if isinstance(readout, PooledReadout) else SubjectKind.SESSION
-    tables = [wording.weights_table(readout.summary.weights), numbers_table(readout.numbers)]
+    tables = [
+        wording.readout_weights_table(readout),
+        occasions_table(readout.design, readout.summary, readout.units),
+        numbers_table(readout.numbers, readout.scale),
+    ]
     if readout.analysis and kind in (SubjectKind.EVERYONE, SubjectKind.AGENTS):
         tables += [items_table(readout.analysis), reaction_times_table(readout.analysis)]
     if kind is not SubjectKind.DIFFERENCE:
-        predicted = predict_labels(project, readout.design, readout.labels, readout.summary)
+        predicted = predict_labels(project, readout.design, readout.scale, readout.summary)
         tables.append(wording.predictions_table(readout, predicted))
     return [table for table in tables if table.rows]

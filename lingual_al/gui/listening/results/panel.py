@@ -15,7 +15,7 @@ from lingual_al.workflows.listening.results.readout import Follower, Readout
 
 _BEFORE_THE_FIRST_ANSWER = [
     "Cue weights appear with the first answer.",
-    "So does each condition's probability.",
+    "So does each condition's estimate.",
     "And the error, trial by trial.",
     "",
 ]

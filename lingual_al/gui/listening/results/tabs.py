@@ -14,7 +14,7 @@ from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import TableView, button, column, label, row
 from lingual_al.gui.widgets.figure_view import FigureView
 from lingual_al.workflows.figures import EditedFigure
-from lingual_al.workflows.listening.results.charts import FIGURE_CAPTIONS, FigureKind, ReadoutFigures
+from lingual_al.workflows.listening.results.charts import FigureKind, ReadoutFigures
 
 
 class _CaptionList(QListWidget):
@@ -58,7 +58,7 @@ class FiguresTab(QWidget):
     def offer(self, figures: ReadoutFigures) -> None:
         self._figures = figures
         self._kinds = figures.own_kinds + figures.study_kinds
-        self.list.offer([FIGURE_CAPTIONS[kind] for kind in self._kinds])
+        self.list.offer([figures.caption(kind) for kind in self._kinds])
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

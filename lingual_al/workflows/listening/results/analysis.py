@@ -1,5 +1,6 @@
 """The joint fit of a project's counted answers, of its virtual agents', or of a response table."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,7 +19,7 @@ from lingual_al.cues.scale import Labels, Response, Scale
 from lingual_al.errors import UserError
 from lingual_al.formats.text import AmbiguousEncoding
 from lingual_al.jobs import Runner
-from lingual_al.parsing import column_name
+from lingual_al.parsing import as_known, column_name
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.own_tables import reading_own
@@ -30,7 +31,7 @@ from lingual_al.words import listed
 from lingual_al.workflows.exchange.responses import Responses
 from lingual_al.workflows.listening.participants.counting import counted_sessions, included_agents
 from lingual_al.workflows.listening.planning.scenario import read_scenario
-from lingual_al.workflows.listening.results.occasions import Occasions, find_occasions
+from lingual_al.workflows.listening.results.occasions import conditions_by_block, find_occasions
 from lingual_al.workflows.listening.stimuli.study import analysis_design, check_covariates, design_of
 
 
@@ -40,8 +41,8 @@ class Analysis:
 
     design: Design  # of the cues, and of the blocks and visits if there are several
     scale: Scale
-    occasions: Occasions
     sessions: list[Session]  # those with answers in the fit, oldest first
+    lengths: dict[str, int]  # how many answers each of them has in the fit, by its id
     fit: StudyFit  # its listeners are named by participant
     items: int  # how many were answered
     reference: np.ndarray | None  # each condition's true or expected probability, to compare with
@@ -83,14 +84,17 @@ def analyse_project(
     lapses: bool | None = None,
     factors: Sequence[str] = (),
     covariates: Sequence[str] = (),
+    reference: str | None = None,
 ) -> Analysis | None:
     """Fit the sessions that count, or return None if they have no answers yet.
 
-    With `factors`, answers are pooled over all the others. `lapses` and `covariates` override the project's settings.
+    With `factors`, answers are pooled over all the others. The other arguments override the project's settings.
     """
     settings = project.settings.listening
     if lapses is not None:
         settings = replace(settings, lapses=lapses)
+    if reference:
+        settings = replace(settings, reference_label=_known_reference(project.path, reference, settings.scale))
     counted = counted_sessions(project)
     if covariates:
         settings = replace(settings, covariates=_known_covariates(project.path, covariates, counted))
@@ -200,6 +204,13 @@ def present_response(settings: ListeningSettings, session_labels: Labels, label:
     return rating if modelled == session_labels[0] else scale.lowest + scale.highest - rating
 
 
+def is_same_kind(own: Scale, study: Scale) -> bool:
+    """Whether answers on a pilot's or an agent's own scale can be read on the study's."""
+    if own.has_categories or study.has_categories:
+        return set(own.labels) == set(study.labels)
+    return (own.kind, own.lowest, own.highest) == (study.kind, study.lowest, study.highest)
+
+
 def first_visits(sessions: Iterable[Session]) -> list[Session]:
     """Each participant's first of these sessions."""
     firsts: dict[str, Session] = {}
@@ -214,6 +225,15 @@ def _known_covariates(source: Path, typed: Sequence[str], listeners: Sequence[Se
         if not any(session.fields.get(name) for session in listeners):
             raise UserError(f"{source}: no listener has a value of {name}, so it cannot be a covariate.")
     return names
+
+
+def _known_reference(source: Path, typed: str, scale: Scale) -> str:
+    if not scale.has_categories:
+        raise UserError(f"{source}: --reference is for studies with three labels or more.")
+    label = as_known(typed, scale.labels)
+    if label not in scale.labels:
+        raise UserError(f"{source}: the reference “{typed}” is none of the labels {listed(scale.labels)}.")
+    return label
 
 
 def _check_labels(settings: ListeningSettings, listeners: Sequence[Session]) -> None:
@@ -251,17 +271,17 @@ def _analyse(
     """Every joint fit of stored or imported answers is made here."""
     check_covariates(settings.covariates, cues.factors)
     occasions = find_occasions(cues, settings, listeners, answers)
-    design, origins = occasions.extend(cues, answers)
+    design, origins = occasions.extend(cues, conditions_by_block(cues, answers))
     answers = occasions.place(listeners, answers)
     columns = as_columns(design, settings, listeners, answers)
     runner.report("Fitting the cue weights", 0, 1)
     fit = runner.call(fit_study, design, columns, lapses=settings.lapses)
-    with_answers = {answer.session for answer in answers}
+    lengths = Counter(answer.session for answer in answers)
     return Analysis(
         design=design,
         scale=settings.scale,
-        occasions=occasions,
-        sessions=[session for session in listeners if session.id in with_answers],
+        sessions=[session for session in listeners if session.id in lengths],
+        lengths=lengths,
         fit=fit,
         items=len({answer.item for answer in answers if answer.item}),
         reference=None if reference is None else reference[origins],

@@ -5,12 +5,19 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
+from msgspec.structs import replace
+
 from lingual_al.cues.design import Design
 from lingual_al.cues.results import Summary, Weight
 from lingual_al.figures.chart import PALETTE
 from lingual_al.project.settings.figures import Arrangement
+from lingual_al.workflows.listening.results.categories import compared_summaries
+from lingual_al.workflows.listening.results.occasions import cue_factors
 
-GROUP = "(group)"  # stands for the listeners' groups, where a factor's name could stand
+# Where a factor's name could stand, these stand for:
+GROUP = "(group)"  # the listeners' groups
+ANSWER = "(answer)"  # the response labels
+OCCASION = "(occasion)"  # the blocks and visits, as one factor
 _MOST_FACTORS_ON_A_PAGE = 4
 _MOST_SHADES = 9  # of one ordered factor, unless the researcher asks for more
 _MOST_PANELS_UNASKED = 5  # in a figure that can average over factors instead
@@ -23,12 +30,17 @@ def from_paper(weights: Sequence[Weight]) -> bool:
 
 
 def in_reading_order(weights: Sequence[Weight]) -> list[Weight]:
-    """Largest first, with those that cannot be told apart last. The paper's keep equation 1's order."""
+    """Largest first, with those that cannot be told apart last. The paper's keep equation 1's order.
+
+    Each label's weights stay together.
+    """
     if from_paper(weights):
         return list(weights)
+    labels = list(dict.fromkeys(weight.label for weight in weights))
 
-    def rank(weight: Weight) -> tuple[bool, bool, float]:
-        return is_minor(weight, len(weights)), not weight.separable, -abs(weight.estimate)
+    def rank(weight: Weight) -> tuple[int, bool, bool, float]:
+        minor = is_minor(weight, len(weights) // len(labels))
+        return labels.index(weight.label), minor, not weight.separable, -abs(weight.estimate)
 
     return sorted(weights, key=rank)
 
@@ -68,19 +80,22 @@ def varying_factors(design: Design) -> list[str]:
 
 
 def strongest_first(design: Design, summary: Summary | None) -> list[str]:
-    """The varying factors by the size of their largest main weight. Without a summary, later factors come first.
+    """The varying cues by the size of their largest main weight. Without a summary, later factors come first.
 
     So they do in a simple design, whose colours then stay the same from the running session to the final results.
     """
     strengths = dict.fromkeys(design.factors, 0.0)
     continua = sum(is_continuum(design, factor) for factor in design.factors)
-    is_simple = len(design.factors) <= _MOST_FACTORS_ON_A_PAGE and continua < 2
+    is_simple = len(cue_factors(design)) <= _MOST_FACTORS_ON_A_PAGE and continua < 2
     if summary and not is_simple and not from_paper(summary.weights):
-        for weight, term in zip(summary.weights, design.regression.terms, strict=False):  # covariates' weights follow
-            if weight.order == 1 and weight.separable:
-                factor = design.factors[term.factors[0]]
-                strengths[factor] = max(strengths[factor], abs(weight.estimate))
-    weakest_first = sorted(varying_factors(design), key=lambda factor: strengths[factor])
+        mains = [term for term in design.regression.terms if len(term.factors) == 1]
+        for part in compared_summaries(summary).values():
+            for weight, term in zip(part.weights, mains, strict=False):  # the main weights come first
+                if weight.separable:
+                    factor = design.factors[term.factors[0]]
+                    strengths[factor] = max(strengths[factor], abs(weight.estimate))
+    cues = [factor for factor in varying_factors(design) if factor not in design.occasions] or [design.factors[0]]
+    weakest_first = sorted(cues, key=lambda factor: strengths[factor])
     return weakest_first[::-1]
 
 
@@ -89,7 +104,7 @@ def for_conditions(design: Design, ranked: Sequence[str]) -> Arrangement:
 
     The first of the others gives the colours and the rest the panels, with the strongest varying within a page.
     Further measured cues are averaged over, as their ranges would be nearly empty. So are the panels, if the design
-    has such gaps that most curves would be single points.
+    has such gaps that most curves would be single points. Blocks and visits always have panels of their own.
     """
 
     def claim(factor: str) -> tuple[bool, int]:
@@ -102,22 +117,40 @@ def for_conditions(design: Design, ranked: Sequence[str]) -> Arrangement:
     measured = [factor for factor in others if factor not in in_steps]
     colour = next(iter(few + measured), "")
     panels = tuple(factor for factor in reversed(in_steps) if factor != colour)
-    curves = Counter(tuple(condition[factor] for factor in in_steps) for condition in design.conditions)
+    apart = [*in_steps, *design.occasions]
+    curves = Counter(tuple(condition[factor] for factor in apart) for condition in design.conditions)
     if is_continuum(design, axis) and median(curves.values()) == 1:
         panels = ()
-    return Arrangement(axis, colour=colour, panels=panels)
+    return Arrangement(axis, colour=colour, panels=(*panels, *design.occasions))
 
 
-def for_groups(design: Design, ranked: Sequence[str]) -> Arrangement:
-    """The groups give the colours."""
+def for_categories(design: Design, ranked: Sequence[str]) -> Arrangement:
+    """The answers give the colours, so the factor that would have had them joins the panels."""
+    usual = for_conditions(design, ranked)
+    return Arrangement(usual.x, colour=ANSWER, panels=(*usual.panels, usual.colour) if usual.colour else usual.panels)
+
+
+def with_answers(arrangement: Arrangement) -> Arrangement:
+    """Categories cannot be averaged over, so they take the colours if those are free, and else the last panels."""
+    if ANSWER in (arrangement.colour, *arrangement.panels):
+        return arrangement
+    if arrangement.colour:
+        return replace(arrangement, panels=(*arrangement.panels, ANSWER))
+    return replace(arrangement, colour=ANSWER)
+
+
+def for_comparison(design: Design, ranked: Sequence[str], colour: str, *, categories: bool) -> Arrangement:
+    """The groups or the occasions give the colours. With categories, the answers need the panels."""
     axis = for_conditions(design, ranked).x
-    return Arrangement(axis, colour=GROUP, panels=_few_panels(design, ranked, [axis]))
+    occasions = [factor for factor in design.occasions if factor != colour]
+    cues = () if categories or occasions else _few_panels(design, ranked, [axis])
+    return Arrangement(axis, colour=colour, panels=(*cues, *occasions))
 
 
 def for_heat_map(design: Design, ranked: Sequence[str]) -> Arrangement:
     """The two strongest continua give the axes."""
     x, y, *_ = (factor for factor in ranked if is_continuum(design, factor))
-    return Arrangement(x, y, panels=_few_panels(design, ranked, [x, y]))
+    return Arrangement(x, y, panels=design.occasions or _few_panels(design, ranked, [x, y]))
 
 
 def _few_panels(design: Design, ranked: Sequence[str], on_axes: Sequence[str]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from lingual_al.cues.design import Design
 from lingual_al.cues.joint.curves import standardised_proportions
 from lingual_al.cues.reaction_times import ReactionTimes
 from lingual_al.cues.results import Summary
+from lingual_al.cues.scale import Scale
 from lingual_al.workflows.listening.results.arrangement import is_measured, varying_factors
 
 
@@ -21,6 +22,10 @@ class CellValues(NamedTuple):
     upper: np.ndarray
     observed: np.ndarray
     answers: np.ndarray
+
+    def on(self, scale: Scale, *, difference: bool = False) -> "CellValues":
+        """With ratings in the scale's own numbers."""
+        return CellValues._make([*in_own_numbers(scale, np.array(self[:-1]), difference=difference), self.answers])
 
     def of(self, cells: np.ndarray) -> "CellValues":
         return CellValues(*(values[cells] for values in self))
@@ -79,9 +84,8 @@ class CellGrid:
         if not difference:
             yes = np.nan_to_num(summary.standardised) * summary.answers
             for cells, stack in self._stacks:
-                observed[cells] = standardised_proportions(
-                    yes[stack], summary.answers[stack], estimate.probability[stack]
-                )
+                scored, expected = yes[stack, None], estimate.probability[stack, None]
+                observed[cells] = standardised_proportions(scored, summary.answers[stack], expected)[:, 0]
         means = map(self._mean, (estimate.probability, estimate.lower, estimate.upper))
         return CellValues._make([*means, observed, np.bincount(self._cell_of, summary.answers)])
 
@@ -97,6 +101,13 @@ class CellGrid:
         counts = np.bincount(self._cell_of, np.isfinite(by_condition))
         sums = np.bincount(self._cell_of, np.nan_to_num(by_condition))
         return np.divide(sums, counts, out=np.full(len(counts), np.nan), where=counts > 0)
+
+
+def in_own_numbers(scale: Scale, estimates: np.ndarray, *, difference: bool = False) -> np.ndarray:
+    """Positions from 0 to 1 become ratings, and probabilities stay as they are."""
+    if not scale.is_ordered:
+        return estimates
+    return estimates * (scale.highest - scale.lowest) + (0 if difference else scale.lowest)
 
 
 def level_places(design: Design, factor: str) -> np.ndarray:

@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from lingual_al.errors import UserError
 from lingual_al.project.folder import Project
-from lingual_al.workflows.listening.results.arrangement import GROUP, is_measured
+from lingual_al.workflows.listening.results.arrangement import ANSWER, GROUP, is_measured
+from lingual_al.workflows.listening.results.categories import covariate_trends
 from lingual_al.workflows.listening.results.readout import Readout
-
-ANSWER = "(answer)"  # stands for the response labels, where a factor's name could stand
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,8 @@ class NamedVariable:
 
 def variables_of(readout: Readout) -> list[NamedVariable]:
     design = readout.design
-    variables = [NamedVariable(ANSWER, [readout.labels[0]], is_numeric=False)]
+    labels = readout.scale.labels[:1] if readout.scale.is_two_choice else readout.scale.labels
+    variables = [NamedVariable(ANSWER, list(labels), is_numeric=False)]
     for factor in design.factors:
         levels = [] if is_measured(design, factor) else [str(level) for level in design.levels[factor]]
         variables.append(NamedVariable(factor, levels, design.values(factor) is not None))
@@ -33,7 +33,7 @@ def variables_of(readout: Readout) -> list[NamedVariable]:
     fit = readout.analysis.fit
     if fit.groups:
         variables.append(NamedVariable(GROUP, list(fit.groups), is_numeric=False))
-    for covariate, trend in fit.trends.items():
+    for covariate, trend in covariate_trends(fit).items():
         levels = [] if trend.is_numeric else [str(level) for level in trend.levels]
         variables.append(NamedVariable(covariate, levels, trend.is_numeric))
     return variables

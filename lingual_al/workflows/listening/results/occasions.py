@@ -1,15 +1,17 @@
 """Blocks and visits, as factors of an analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from lingual_al.cues.design import Design, level_value, sort_levels
+from lingual_al.cues.results import Occasion, Summary
 from lingual_al.project.sessions import Answer, Session
 from lingual_al.project.settings.listening import ListeningSettings
 
 BLOCK, VISIT = "block", "visit"
+_MOST_CHANGES = 6  # that are all read; of more, only those since the first occasion
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,12 @@ class Occasions:
             for answer in answers
         ]
 
-    def extend(self, cues: Design, answers: Sequence[Answer]) -> tuple[Design, list[int]]:
-        """The design of the cues on each occasion, and for each of its conditions the one in `cues`."""
+    def extend(self, cues: Design, played: Mapping[str, Sequence[int]]) -> tuple[Design, list[int]]:
+        """The design of what each block `played` on each occasion, and for each of its conditions that in `cues`."""
         if not self.factors:
             return cues, list(range(len(cues)))
-        played = _conditions_by_block(cues, answers)
-        conditions, origins, seen = [], [], []
+        conditions, seen = [], []
+        origins: list[int] = []
         for block, visit in self.heard:
             levels = self.levels(block, visit)
             if levels not in seen:
@@ -63,15 +65,32 @@ def find_occasions(
     heard.sort(key=lambda occasion: (occasion[1], blocks.index(occasion[0])))
     factors = {}
     if len(blocks) > 1:
-        factors[BLOCK] = _free_name(BLOCK, cues, settings)
+        factors[BLOCK] = free_name(BLOCK, cues, settings)
     if len(heard) > len(blocks):
-        factors[VISIT] = _free_name(VISIT, cues, settings)
+        factors[VISIT] = free_name(VISIT, cues, settings)
     return Occasions(factors, heard)
 
 
 def cue_factors(design: Design) -> list[str]:
     """The factors that describe the sounds."""
     return [factor for factor in design.factors if factor not in design.occasions]
+
+
+def occasion_kind(factor: str) -> str:
+    """Whether one of a design's occasions is the BLOCK or the VISIT, whatever name was free for it."""
+    return BLOCK if factor.endswith(BLOCK) else VISIT
+
+
+def occasion_of(design: Design, condition: int) -> Occasion:
+    return tuple(design.conditions[condition][factor] for factor in design.occasions)
+
+
+def main_changes(summary: Summary) -> list[tuple[Occasion, Occasion]]:
+    """The changes that a figure or a printed table has room for, each as its later and its earlier occasion."""
+    if len(summary.changes) <= _MOST_CHANGES:
+        return list(summary.changes)
+    first = next(iter(summary.occasions))
+    return [(later, earlier) for later, earlier in summary.changes if earlier == first]
 
 
 def _block_order(settings: ListeningSettings, heard: Sequence[tuple[str, int]]) -> list[str]:
@@ -83,14 +102,14 @@ def _block_order(settings: ListeningSettings, heard: Sequence[tuple[str, int]]) 
     return list(dict.fromkeys(listed + answered))
 
 
-def _free_name(name: str, cues: Design, settings: ListeningSettings) -> str:
+def free_name(name: str, cues: Design, settings: ListeningSettings) -> str:
     """A cue or a covariate of the researcher's keeps its name."""
     while name in cues.factors or name in settings.covariates:
         name = f"test_{name}"
     return name
 
 
-def _conditions_by_block(cues: Design, answers: Sequence[Answer]) -> dict[str, list[int]]:
+def conditions_by_block(cues: Design, answers: Sequence[Answer]) -> dict[str, list[int]]:
     """A block lacks the conditions with a level that only other blocks played, such as another talker."""
     heard: dict[str, set[tuple[str, object]]] = {}
     for answer in answers:

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from lingual_al.cues.design import Design
 from lingual_al.cues.results import Summary
-from lingual_al.cues.scale import Labels
+from lingual_al.cues.scale import Scale
 from lingual_al.project.folder import Project
+from lingual_al.workflows.listening.results.occasions import cue_factors
 from lingual_al.workflows.listening.stimuli.spellings import project_stimuli
 
 
 @dataclass(frozen=True)
 class PredictedLabel:
-    """The likelier answer to one stimulus."""
+    """The likeliest answer to one stimulus. On a scale, it is the end that the mean answer is nearer to."""
 
     file: str
     item: str
@@ -19,15 +22,24 @@ class PredictedLabel:
     label: str
 
 
-def predict_labels(project: Project, design: Design, labels: Labels, summary: Summary) -> list[PredictedLabel]:
-    """One for each test stimulus in the design. If there is none, one for each condition, without file or item."""
-    predicted = summary.estimate.predicted(labels)
-    indices = {frozenset(condition.items()): index for index, condition in enumerate(design.conditions)}
-    by_stimulus = []
-    for stimulus in project_stimuli(project):
-        condition = indices.get(frozenset(stimulus.levels.items()))
-        if stimulus.role == "test" and condition is not None:
-            by_stimulus.append(PredictedLabel(stimulus.file, stimulus.item, condition, predicted[condition]))
-    if by_stimulus:
-        return by_stimulus
-    return [PredictedLabel("", "", condition, label) for condition, label in enumerate(predicted)]
+def predict_labels(project: Project, design: Design, scale: Scale, summary: Summary) -> list[PredictedLabel]:
+    """One for each test stimulus on each occasion. Without stimuli, one for each condition, with no file or item."""
+    predicted = summary.estimate.predicted(scale.labels)
+    if scale.has_categories:  # a tie is called Other, which may well be one of the labels
+        predicted = ["" if tied else label for label, tied in zip(predicted, _ties(summary), strict=True)]
+    cues = cue_factors(design)
+    indices: dict[frozenset[tuple[str, object]], list[int]] = {}
+    for index, condition in enumerate(design.conditions):
+        indices.setdefault(frozenset((cue, condition[cue]) for cue in cues), []).append(index)
+    by_stimulus = [
+        PredictedLabel(stimulus.file, stimulus.item, index, predicted[index])
+        for stimulus in project_stimuli(project)
+        if stimulus.role == "test"
+        for index in indices.get(frozenset(stimulus.levels.items()), [])
+    ]
+    return by_stimulus or [PredictedLabel("", "", index, label) for index, label in enumerate(predicted)]
+
+
+def _ties(summary: Summary) -> np.ndarray:
+    second, first = np.sort(summary.estimate.probability, axis=1)[:, -2:].T
+    return np.isclose(first, second, rtol=0, atol=2e-8)

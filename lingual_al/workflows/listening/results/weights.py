@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lingual_al.cues.results import StudyFit, Weight
+from lingual_al.cues.results import Interval, Occasion, StudyFit, Weight, WeightSummary
+from lingual_al.cues.scale import Scale
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import DATABASE_FILE, SETTINGS_FILE, Project, names_project
@@ -31,6 +32,26 @@ class EstimatedWeights:
         return self.fit.population.weights
 
     @property
+    def scale(self) -> Scale:
+        """What the listeners could answer."""
+        return self.analysis.scale
+
+    @property
+    def thresholds(self) -> list[Interval]:
+        """Between the points of a rating scale or the bins of a slider, from the lowest up."""
+        return self.fit.thresholds
+
+    @property
+    def occasions(self) -> dict[Occasion, WeightSummary]:
+        """The population's weights and boundaries in each block and visit, if there are several."""
+        return self.fit.population.occasions
+
+    @property
+    def changes(self) -> dict[tuple[Occasion, Occasion], WeightSummary]:
+        """Each later occasion minus each earlier one."""
+        return self.fit.population.changes
+
+    @property
     def unused_columns(self) -> list[str]:
         """A table's columns that play no part."""
         return list(self.understanding.draft.unused) if self.understanding else []
@@ -51,13 +72,16 @@ def estimate_weights(
         raise UserError(f"{source}: a project is fitted by itself. Import the other files into it first.")
     if reading.response:
         raise UserError(f"{source}: a project models its first label. --response is for tables.")
-    if reading != Reading(factors=reading.factors, covariates=reading.covariates):
+    if reading != Reading(factors=reading.factors, covariates=reading.covariates, reference=reading.reference):
         raise UserError(
-            f"{source}: of the options that say how tables are read, a project takes --factors and --covariates."
+            f"{source}: of the options that say how tables are read, a project takes --factors, --covariates and "
+            "--reference."
         )
     with Project.open(source, write=False) as project:
         factors = reading.factors or ()
-        from_project = analyse_project(project, runner, covariates=reading.covariates, lapses=lapses, factors=factors)
+        from_project = analyse_project(
+            project, runner, covariates=reading.covariates, lapses=lapses, factors=factors, reference=reading.reference
+        )
     if from_project is None:
         raise UserError(f"{source}: no session that counts has answers yet. Pilots and virtual agents do not count.")
     return EstimatedWeights(from_project)

@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lingual_al.cues.results import Summary
 from lingual_al.figures.chart import GREY, Axis, Band, Layer, Line, Panel, Points
 from lingual_al.project.settings.figures import Arrangement
 from lingual_al.words import listed
 from lingual_al.workflows.figures import PlaceOptions
 from lingual_al.workflows.listening.results.arrangement import (
+    ANSWER,
     GROUP,
     can_colour,
     is_continuum,
     is_measured,
     varying_factors,
 )
+from lingual_al.workflows.listening.results.categories import summary_by_label
 from lingual_al.workflows.listening.results.cells import CellGrid, CellValues, level_places
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
 
@@ -31,10 +34,12 @@ _LARGEST_RING = 1.25
 _SMALLEST_RING = 0.4
 _SAME_SIZE = 1.5  # counts that differ by a smaller ratio get rings of one size
 
+GridValues = Mapping[tuple[int, int], CellValues]  # by the positions of a group and a label, or 0 without them
 
-def place_options(style: StudyStyle, *, groups: bool) -> PlaceOptions:
+
+def place_options(style: StudyStyle, *, groups: bool, answers: bool) -> PlaceOptions:
     factors = varying_factors(style.design)
-    extra = [GROUP] if groups else []
+    extra = [variable for variable, has_place in ((GROUP, groups), (ANSWER, answers)) if has_place]
     colourable = [factor for factor in factors if can_colour(style.design, factor)]
     return PlaceOptions(
         x=style.captions(factors), colour=style.captions(colourable + extra), panels=style.captions(factors + extra)
@@ -92,17 +97,18 @@ class _Series(NamedTuple):
 
 
 class ConditionPlots:
-    """Turns the values of a grid's cells into panels. Values are by group, or under "" if groups have no place."""
+    """Turns the values of a grid's cells into panels."""
 
     def __init__(self, style: StudyStyle, arrangement: Arrangement) -> None:
         self._style, self._arrangement = style, arrangement
         places = [arrangement.colour, *arrangement.panels]
         self.by_group = GROUP in places
-        self._factors = [factor for factor in places if factor not in ("", GROUP)]
+        self._factors = [factor for factor in places if factor not in ("", GROUP, ANSWER)]
         ranges = {arrangement.x: _RANGES_ON_THE_AXIS} | dict.fromkeys(self._factors, _RANGES_ELSEWHERE)
         self.grid = CellGrid(style.design, ranges)
         self._cells = self.grid.split_by(self._factors)
-        self._levels = {GROUP: style.groups} | {factor: steps.names for factor, steps in self.grid.steps.items()}
+        self._levels = {GROUP: style.groups, ANSWER: list(style.scale.labels)}
+        self._levels |= {factor: steps.names for factor, steps in self.grid.steps.items()}
         self._looks = [Look("estimate")]
         self.legend_title = ""
         if arrangement.colour:
@@ -111,6 +117,15 @@ class ConditionPlots:
         self.x_axis = factor_axis(style, arrangement.x)
         self._joined = is_continuum(style.design, arrangement.x)
         self._step = np.ptp(level_places(style.design, arrangement.x)) / max(len(self._levels[arrangement.x]) - 1, 1)
+
+    def estimates(self, summaries: Iterable[Summary], *, difference: bool = False) -> GridValues:
+        """Of one summary, or of each group's. Ratings are in the scale's own numbers."""
+        scale, found = self._style.scale, {}
+        for group, summary in enumerate(summaries):
+            for label, part in enumerate(summary_by_label(summary).values()):
+                values = self.grid.probabilities(part, difference=difference)
+                found[group, label] = values.on(scale, difference=difference)
+        return found
 
     def note(self, *, intervals: bool = True) -> str:
         """What a point stands for, if it is more than one condition."""
@@ -126,7 +141,7 @@ class ConditionPlots:
         note = f"Averaged over {', and within '.join(parts)}"
         return f"{note}, so the intervals err on the wide side." if intervals else f"{note}."
 
-    def panels(self, values: Mapping[str, CellValues], behind: Sequence[Layer] = ()) -> list[Panel]:
+    def panels(self, values: GridValues, behind: Sequence[Layer] = ()) -> list[Panel]:
         """`behind` are layers that every panel has."""
         rings = Rings(values.values())
         in_panels = self._arrangement.panels
@@ -139,13 +154,13 @@ class ConditionPlots:
             panels.append(Panel(self._style.panel_title(levels), layers + rings.legend()))
         return panels
 
-    def sketch(self, values: CellValues, rings: Rings | None) -> list[Layer]:
+    def sketch(self, values: GridValues, rings: Rings | None) -> list[Layer]:
         """A small panel's layers: each colour that has answers as a line, without intervals."""
         layers: list[Layer] = []
-        for series in self._series({"": values})[()]:
+        for series in self._series(values)[()]:
             if series.values.answers.any():
                 look = self._looks[series.colour]
-                layers.append(Line(series.x, series.values.estimate, colour=look.colour))
+                layers.append(Line(series.x, series.values.estimate, colour=look.colour, dashed=look.dashed))
                 if rings:
                     size = rings.size(series.values.answers)
                     layers.append(Points(series.x, series.values.observed, colour=look.colour, hollow=True, size=size))
@@ -157,16 +172,16 @@ class ConditionPlots:
             return [Line([], [], look.name, look.colour, look.dashed) for look in self._looks]
         return [Points([], [], look.name, look.colour, marker=look.marker) for look in self._looks]
 
-    def _series(self, values: Mapping[str, CellValues]) -> dict[tuple[int, ...], list[_Series]]:
+    def _series(self, values: GridValues) -> dict[tuple[int, ...], list[_Series]]:
         """By the codes of their panel."""
         arrangement = self._arrangement
         places = self.grid.steps[arrangement.x].places
         by_panel: dict[tuple[int, ...], list[_Series]] = {}
-        for group, of_group in enumerate(values.values()):
+        for (group, label), own in values.items():
             for codes, cells in self._cells.items():
-                code_of = {"": 0, GROUP: group} | dict(zip(self._factors, codes, strict=True))
+                code_of = {"": 0, GROUP: group, ANSWER: label} | dict(zip(self._factors, codes, strict=True))
                 panel = tuple(code_of[name] for name in arrangement.panels)
-                series = _Series(code_of[arrangement.colour], places[cells], of_group.of(cells))
+                series = _Series(code_of[arrangement.colour], places[cells], own.of(cells))
                 by_panel.setdefault(panel, []).append(series)
         return by_panel
 

@@ -8,13 +8,14 @@ from functools import partial
 import numpy as np
 
 from lingual_al.cues.design import level_value
-from lingual_al.cues.results import INTERCEPT, CovariateTrend, Interval, Summary
+from lingual_al.cues.results import INTERCEPT, CovariateTrend, Interval, StudyFit, Summary
 from lingual_al.figures.chart import GREY, INK, Axis, Band, Chart, ColourScale, Layer, Line, Panel, Points, Rule
 from lingual_al.project.settings.figures import Arrangement
 from lingual_al.words import counted
 from lingual_al.workflows.figures import ArrangedChart, PlaceOptions
 from lingual_al.workflows.listening.results.analysis import Analysis
 from lingual_al.workflows.listening.results.arrangement import GROUP
+from lingual_al.workflows.listening.results.categories import compared_fits, covariate_trends
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
 from lingual_al.workflows.listening.results.charts.weights import weight_axis
 
@@ -23,27 +24,34 @@ _MOST_CROSSES = 25  # listeners in a scatter that shows their intervals
 _JITTER = 0.22  # to each side of a level
 _UNKNOWN = Interval(math.nan, math.nan, math.nan)
 
+_Reading = Callable[[Summary], Interval | None]  # takes one number from a listener's summary
+
 
 @dataclass(frozen=True, eq=False)
 class _Measure:
     """Something that each listener has their own of."""
 
     caption: str
+    panel_title: str
     axis_title: str
+    fit: StudyFit  # that of its label, if there are categories
+    look: Look  # of dots that no variable colours
     values: np.ndarray  # shaped (3, listeners): estimates, lower and upper bounds; NaN for those who have none
     column: int | None = None  # in the regression; a boundary has none
 
 
 class ListenerCharts:
     def __init__(self, style: StudyStyle, analysis: Analysis) -> None:
-        self._style, self._fit = style, analysis.fit
-        self._sessions = analysis.sessions
-        self._names = np.array([session.participant for session in analysis.sessions])
+        self._style = style
+        self._sessions, self._trends = analysis.listeners, covariate_trends(analysis.fit)
+        self._names = np.array([session.participant for session in self._sessions])
         self._size = 1 if len(self._names) <= _FEW_LISTENERS else 0.75
-        self._measures = self._find_measures()
+        self._measures: dict[str, _Measure] = {}
+        for label, part in compared_fits(analysis.fit).items():
+            self._measures |= self._find_measures(label, part)
         self.weights = [key for key, measure in self._measures.items() if measure.column]  # strongest first
         self.has_pairs = len(self._measures) > 1
-        self._colours = style.captions(([GROUP] if style.groups else []) + list(self._fit.trends))
+        self._colours = style.captions(([GROUP] if style.groups else []) + list(self._trends))
 
     def side_by_side(self) -> Chart:
         """A panel for each main weight, on one scale. Within groups, listeners are in the order of the strongest."""
@@ -59,9 +67,9 @@ class ListenerCharts:
             if not is_named:  # so many intervals in the dots' own colours would hide them
                 dots = Points(estimate, -rows, size=0.45)
                 layers.append(_strokes(lower, -rows, upper, -rows))
-            everyone = next(weight.estimate for weight in self._fit.population.weights if weight.term == term)
-            layers += [*self._coloured(dots, GROUP), Rule("x", everyone, "everyone", INK)]
-            panels.append(Panel(self._style.term(term), layers))
+            everyone = measure.fit.population.weights[(measure.column or 0) - 1].estimate
+            layers += [*self._coloured(dots, GROUP, measure.look), Rule("x", everyone, "everyone", INK)]
+            panels.append(Panel(measure.panel_title, layers))
         y_axis = Axis(categories=self._names[order].tolist()) if is_named else Axis("Listeners", ticks=[], margin=0.01)
         title = "Each listener's weights, with 95% intervals"
         return Chart(
@@ -85,7 +93,8 @@ class ListenerCharts:
             (x, left, right), (y, low, high) = across.values, up.values
             layers += [_strokes(left, y, right, y), _strokes(x, low, x, high)]
             note = "Each dot is a listener's estimate from the joint fit, with 95% intervals."
-        layers += self._coloured(Points(across.values[0], up.values[0], size=self._size), arrangement.colour)
+        dots = Points(across.values[0], up.values[0], size=self._size)
+        layers += self._coloured(dots, arrangement.colour, across.look if across.look == up.look else Look())
         chart = Chart(
             f"Listeners' {up.caption} against {across.caption}",
             Axis(across.axis_title),
@@ -99,10 +108,10 @@ class ListenerCharts:
         """A panel for each chosen weight, with the model's line through the listeners."""
         style = self._style
         fitted = {key: measure.caption for key, measure in self._measures.items() if measure.column is not None}
-        options = PlaceOptions(x=style.captions(self._fit.trends), colour=self._colours, panels=fitted)
+        options = PlaceOptions(x=style.captions(self._trends), colour=self._colours, panels=fitted)
         usual = Arrangement(next(iter(options.x)), colour=GROUP if style.groups else "", panels=tuple(self.weights))
         arrangement = options.settle(wanted, usual)
-        trend, title = self._fit.trends[arrangement.x], style.with_unit(arrangement.x)
+        trend, title = self._trends[arrangement.x], style.with_unit(arrangement.x)
         x = self._positions(arrangement.x)
         x_axis = Axis(title)
         if not trend.is_numeric:
@@ -111,9 +120,9 @@ class ListenerCharts:
         panels = []
         for term in arrangement.panels or usual.panels:
             measure = self._measures[term]
-            dots = self._coloured(Points(x, measure.values[0], size=self._size), arrangement.colour)
-            caption = style.term(term) if measure.column else measure.caption
-            panels.append(Panel(caption, [Rule("y", 0), *dots, *_fitted_layers(trend, measure.column or 0)]))
+            dots = self._coloured(Points(x, measure.values[0], size=self._size), arrangement.colour, measure.look)
+            line = _fitted_layers(measure.fit.trends[arrangement.x], measure.column or 0)
+            panels.append(Panel(measure.panel_title, [Rule("y", 0), *dots, *line]))
         note = "Dots are listeners' estimates from the joint fit, which draws them towards the fitted value."
         chart = Chart(
             f"Weights against {style.name(arrangement.x)}",
@@ -124,26 +133,36 @@ class ListenerCharts:
         )
         return ArrangedChart(self._with_key(chart, arrangement.colour), arrangement, options)
 
-    def _find_measures(self) -> dict[str, _Measure]:
-        """The main weights, the boundaries and the bias, as far as any listener has them."""
-        style, everyone = self._style, self._fit.population
-        summaries = [self._fit.listeners[name] for name in self._names]
-
-        def table(of_listener: Callable[[Summary], Interval | None]) -> np.ndarray:
-            return np.array([of_listener(summary) or _UNKNOWN for summary in summaries]).T
-
+    def _find_measures(self, label: str, fit: StudyFit) -> dict[str, _Measure]:
+        """The cues' main weights, the boundaries and the bias, as far as any listener has them."""
+        style, everyone, design = self._style, fit.population, self._style.fitted
+        summaries = [fit.listeners[name] for name in self._names]
+        whose, answer, look = "", style.answer, Look()
+        if label:
+            whose, look = f" for “{style.label(label)}”", Look(colour=style.label_look(label).colour)
+            answer = f"“{style.label(label)}” against “{style.label(style.scale.reference)}”"
         measures = {}
-        mains = np.flatnonzero(style.design.regression.order[1:] == 1).tolist()
+
+        def add(key: str, titles: tuple[str, str, str], read: _Reading, column: int | None = None) -> None:
+            values = np.array([read(summary) or _UNKNOWN for summary in summaries]).T
+            if np.isfinite(values[0]).any():
+                measures[f"{key} ({label})" if label else key] = _Measure(*titles, fit, look, values, column)
+
+        mains = [
+            place
+            for place, term in enumerate(design.regression.terms)
+            if len(term.factors) == 1 and design.factors[term.factors[0]] not in design.occasions
+        ]
         for place in sorted(mains, key=lambda place: -abs(everyone.weights[place].estimate)):
             term = everyone.weights[place].term
-            name, values = style.term(term), table(partial(_weight, place))
-            measures[term] = _Measure(f"weight of {name}", f"Weight of {name} (log-odds)", values, place + 1)
+            name = style.term(term) + whose
+            add(term, (f"weight of {name}", name, f"Weight of {name} (log-odds)"), partial(_weight, place), place + 1)
         for cue in (boundary.cue for boundary in everyone.boundaries):
-            caption, title = f"boundary on {style.name(cue)}", f"Boundary on {style.with_unit(cue)}"
-            measures[f"(boundary) {cue}"] = _Measure(caption, title, table(partial(_boundary, cue)))
-        bias = table(lambda summary: summary.intercept)
-        measures[INTERCEPT] = _Measure("intercept", f"Intercept (log-odds of {style.answer})", bias, 0)
-        return {key: measure for key, measure in measures.items() if np.isfinite(measure.values[0]).any()}
+            caption, title = f"boundary on {style.name(cue)}{whose}", f"Boundary on {style.with_unit(cue)}{whose}"
+            add(f"(boundary) {cue}", (caption, caption, title), partial(_boundary, cue))
+        caption = f"intercept{whose}"
+        add(INTERCEPT, (caption, caption, f"Intercept (log-odds of {answer})"), lambda summary: summary.intercept, 0)
+        return measures
 
     def _field(self, variable: str) -> np.ndarray:
         name = "group" if variable == GROUP else variable
@@ -151,13 +170,13 @@ class ListenerCharts:
 
     def _positions(self, covariate: str) -> np.ndarray:
         """Each listener's value of a covariate, or the position of their level. NaN if they have none."""
-        trend, typed = self._fit.trends[covariate], self._field(covariate).tolist()
+        trend, typed = self._trends[covariate], self._field(covariate).tolist()
         if trend.is_numeric:
             return np.array([level_value(value) for value in typed], dtype=float)
         return np.array([trend.levels.index(value) if value in trend.levels else np.nan for value in typed], float)
 
     def _scale(self, variable: str) -> ColourScale | None:
-        trend = self._fit.trends.get(variable)
+        trend = self._trends.get(variable)
         if trend is None or not trend.is_numeric:
             return None
         return ColourScale(self._style.with_unit(variable), float(trend.levels[0]), float(trend.levels[-1]))
@@ -168,18 +187,18 @@ class ListenerCharts:
     def _with_key(self, chart: Chart, colour: str) -> Chart:
         return replace(chart, scale=self._scale(colour), legend_title=self._legend_title(colour))
 
-    def _coloured(self, dots: Points, variable: str) -> list[Layer]:
+    def _coloured(self, dots: Points, variable: str, usual: Look) -> list[Layer]:
         """Everyone's dots, as a layer for each level of a variable. A click on one names its listener."""
         scale = self._scale(variable)
         if variable not in self._colours:
-            return [self._some(dots, np.full(len(self._names), True), Look())]
+            return [self._some(dots, np.full(len(self._names), True), usual)]
         if scale:
             positions = self._positions(variable)
             known = np.isfinite(positions)
             layers = [replace(self._some(dots, known, Look(colour=GREY)), fills=scale.colours(positions[known]))]
         else:
             typed = self._field(variable)
-            levels = self._style.groups if variable == GROUP else list(map(str, self._fit.trends[variable].levels))
+            levels = self._style.groups if variable == GROUP else list(map(str, self._trends[variable].levels))
             looks = self._style.level_looks(variable, levels)
             layers = [self._some(dots, typed == level, look) for level, look in zip(levels, looks, strict=True)]
             known = np.isin(typed, levels)

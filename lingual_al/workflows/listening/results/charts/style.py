@@ -2,6 +2,7 @@
 
 A colour keeps its meaning from figure to figure. A factor's levels take the palette from its start, or the ordered
 colours if they are steps. Groups take it from its third colour, and have shapes too. All else is in ink.
+In a study with categories, the palette is the answers' alone, and levels and groups are in ink and grey.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,14 +10,16 @@ from typing import NamedTuple
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.naming import term_name
-from lingual_al.cues.results import StudyFit
-from lingual_al.cues.scale import Labels
-from lingual_al.figures.chart import INK, MARKERS, PALETTE, Colour, ColourScale, Marker
+from lingual_al.cues.results import Occasion, StudyFit
+from lingual_al.cues.scale import Scale
+from lingual_al.figures.chart import CATEGORY_COLOURS, GREY, INK, MARKERS, PALETTE, Colour, ColourScale, Marker
 from lingual_al.project.settings.figures import FigureSettings
-from lingual_al.workflows.listening.results.arrangement import GROUP, is_continuum
-from lingual_al.workflows.listening.results.naming import ANSWER
+from lingual_al.workflows.listening.results.arrangement import ANSWER, GROUP, OCCASION, is_continuum
+from lingual_al.workflows.listening.results.occasions import cue_factors, occasion_of
+from lingual_al.workflows.listening.results.wording import answers
 
 _GROUP_COLOURS = (2, 4, 3, 5, 0, 1)
+_COLOURLESS = ((INK, False), (GREY, False), (INK, True), (GREY, True))  # each colour, and whether its line is dashed
 
 
 class Look(NamedTuple):
@@ -29,19 +32,41 @@ class Look(NamedTuple):
 
 
 class StudyStyle:
+    """`design` is that of the figures, in which blocks and visits are one factor. `fitted` is the model's."""
+
     def __init__(
-        self, design: Design, labels: Labels, fit: StudyFit | None, units: Mapping[str, str], settings: FigureSettings
+        self, design: Design, scale: Scale, fit: StudyFit | None, units: Mapping[str, str], settings: FigureSettings
     ) -> None:
-        self.design = design
+        self.fitted, self.scale, self.fit = design, scale, fit
         self.groups = list(fit.groups) if fit else []
         self._units = units
         self._settings = settings
-        self.answer = f"“{self.level(ANSWER, labels[0])}”"  # quoted, as a label need not be a noun
+        self.answer = answers.modelled_answer(scale, self.label)
+        self.quantity = answers.estimated_quantity(scale, self.label)
+        self.boundary_meaning = answers.boundary_meaning(scale, self.label)
+        self.occasion_noun = " and ".join(map(self.name, design.occasions))
+        self.occasions: dict[str, Occasion] = {}  # by their level of OCCASION
+        self.design = self._with_one_occasion_factor() if design.occasions else design
         self._terms = self._term_names(fit)
 
     def name(self, variable: str) -> str:
-        """Of a factor, a covariate or the groups."""
-        return self._settings.names.get(variable, "group" if variable == GROUP else variable)
+        """Of a factor, a covariate, the groups, the answers or the occasions."""
+        if variable == OCCASION:
+            return self.occasion_noun
+        return self._settings.names.get(variable, {GROUP: "group", ANSWER: "answer"}.get(variable, variable))
+
+    @property
+    def heading(self) -> str:
+        """Of the axis or the colour bar that shows the estimates."""
+        heading = answers.quantity_heading(self.scale, self.label)
+        return f"{heading} ({answers.scale_ends(self.scale, self.label)})" if self.scale.is_ordered else heading
+
+    def label(self, label: str) -> str:
+        return self.level(ANSWER, label)
+
+    def occasion(self, occasion: Occasion) -> str:
+        levels = [self.level(factor, level) for factor, level in zip(self.fitted.occasions, occasion, strict=True)]
+        return answers.occasion_name(self.fitted, levels)
 
     def captions(self, variables: Iterable[str]) -> dict[str, str]:
         return {variable: self.name(variable) for variable in variables}
@@ -52,6 +77,8 @@ class StudyStyle:
         return f"{self.name(variable)} ({unit})" if unit else self.name(variable)
 
     def level(self, variable: str, level: object) -> str:
+        if variable == OCCASION:
+            return self.occasion(self.occasions[str(level)])
         return self._settings.levels.get(variable, {}).get(str(level), str(level))
 
     def panel_title(self, levels: Mapping[str, str]) -> str:
@@ -60,7 +87,8 @@ class StudyStyle:
         for variable, level in levels.items():
             shown = self.level(variable, level)
             unit = self._units.get(variable, "") if shown == level else ""
-            parts.append(f"{self.name(variable)}: {shown}\N{NO-BREAK SPACE}{unit}".rstrip())
+            titled = f"{self.name(variable)}: {shown}\N{NO-BREAK SPACE}{unit}".rstrip()
+            parts.append(shown if variable == OCCASION else titled)
         return ", ".join(parts)
 
     def term(self, term: str) -> str:
@@ -69,22 +97,49 @@ class StudyStyle:
 
     def group_look(self, group: str) -> Look:
         place = self.groups.index(group)
-        return _numbered_look(self.level(GROUP, group), place, _GROUP_COLOURS[place % len(_GROUP_COLOURS)])
+        look = _numbered_look(self.level(GROUP, group), place, _GROUP_COLOURS[place % len(_GROUP_COLOURS)])
+        return self._apart_from_answers(look, place, len(self.groups))
+
+    def label_look(self, label: str) -> Look:
+        """Of one of three categories or more."""
+        place = self.scale.labels.index(label)
+        return _numbered_look(self.label(label), place, CATEGORY_COLOURS[place])
 
     def level_looks(self, variable: str, levels: list[str]) -> list[Look]:
-        """For all the levels of a factor or a covariate, the ranges of a measured cue, or the groups."""
+        """For all the levels of a factor or a covariate, the ranges of a measured cue, the groups or the answers."""
         if variable == GROUP:
             return [self.group_look(group) for group in levels]
+        if variable == ANSWER:
+            return [self.label_look(label) for label in levels]
         names = [self.level(variable, level) for level in levels]
-        if variable not in self.design.factors:
-            return [_numbered_look(name, place, place) for place, name in enumerate(names)]
-        if is_continuum(self.design, variable):
+        is_factor = variable in self.design.factors
+        if is_factor and is_continuum(self.design, variable):
             shades = ColourScale("", 0, max(len(names) - 1, 1)).colours(range(len(names)))
             return [Look(name, shade) for name, shade in zip(names, shades, strict=True)]
-        return [Look(name, place) for place, name in enumerate(names)]
+        looks = [_numbered_look(name, place, place) for place, name in enumerate(names)]
+        if is_factor and not self.scale.has_categories:
+            return [look._replace(marker="circle") for look in looks]
+        return [self._apart_from_answers(look, place, len(looks)) for place, look in enumerate(looks)]
+
+    def _apart_from_answers(self, look: Look, place: int, count: int) -> Look:
+        if not self.scale.has_categories or count > len(_COLOURLESS):
+            return look
+        colour, dashed = _COLOURLESS[place]
+        return look._replace(colour=colour, dashed=dashed)
+
+    def _with_one_occasion_factor(self) -> Design:
+        """Its conditions are the model's, in the same order."""
+        fitted, conditions = self.fitted, []
+        cues = cue_factors(fitted)
+        for index, condition in enumerate(fitted.conditions):
+            occasion = occasion_of(fitted, index)
+            self.occasions[repr(occasion)] = occasion
+            conditions.append({cue: condition[cue] for cue in cues} | {OCCASION: repr(occasion)})
+        levels = {cue: fitted.levels[cue] for cue in cues} | {OCCASION: tuple(self.occasions)}
+        return Design(conditions, None, levels, {cue: fitted.ordered[cue] for cue in cues}, [OCCASION])
 
     def _term_names(self, fit: StudyFit | None) -> dict[str, str]:
-        design = self.design
+        design = self.fitted
         names = {}
         for term in design.regression.terms:
             parts = []

@@ -1,11 +1,13 @@
 """How sessions went: their errors trial by trial, and where they stopped."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lingual_al.cues.curves import MARGINAL_GAIN, Curves
-from lingual_al.figures.chart import GREY, INK, Axis, Chart, Layer, Line, Marker, Points, Rule
+from lingual_al.cues.scale import Scale
+from lingual_al.figures.chart import GREY, INK, Axis, Chart, Layer, Line, Marker, Panel, Points, Rule
 from lingual_al.project.sessions import Ending, Session
 from lingual_al.workflows.listening.results import wording
 from lingual_al.workflows.listening.results.analysis import Analysis
@@ -21,25 +23,36 @@ _ENDING_MARKERS: dict[Ending | None, Marker] = {
 }
 
 
-def rmse_chart(curves: Curves, target: float, *, agent: bool) -> Chart:
-    """A session's errors, trial by trial. A `target` of 0 is not drawn."""
+def rmse_chart(by_block: Mapping[str, Curves], scale: Scale, target: float, *, agent: bool) -> Chart:
+    """A session's errors, trial by trial, with a panel for each test block. A `target` of 0 is not drawn."""
+    panels, top = [], 0.3
+    for block, curves in by_block.items():
+        layers = _error_lines(curves, agent=agent)
+        top = max([top, *(np.nanmax(line.y) for line in layers)])
+        rules = []
+        if target and np.isfinite(curves.expected_rmse).any():
+            rules.append(Rule("y", target, "target"))
+        if curves.stop_trial:
+            name = f"rule stops at {curves.stop_trial}" if len(by_block) == 1 else "rule stops"
+            rules.append(Rule("x", curves.stop_trial, name, INK))
+        panels.append(Panel(block, [*layers, *rules]))
+    longest = max(len(curves.rmse_responses) for curves in by_block.values())
+    chart = Chart("RMSE over trials", _trial_axis(longest), Axis(wording.rmse_caption(scale), (0, top)))
+    return replace(chart, panels=panels) if len(panels) > 1 else replace(chart, layers=panels[0].layers)
+
+
+def _error_lines(curves: Curves, *, agent: bool) -> list[Line]:
     trials = np.arange(1, len(curves.rmse_responses) + 1)
     series = {
         Look("expected"): curves.expected_rmse,
         Look("to the answers", GREY): curves.rmse_responses,
         Look(wording.reference_caption(agent=agent), dashed=True): curves.rmse_reference,
     }
-    layers: list[Layer] = []
-    top = 0.3
-    for look, values in series.items():
-        if np.isfinite(values).any():
-            layers.append(Line(trials, list(values), look.name, look.colour, look.dashed))
-            top = max(top, np.nanmax(values))
-    if target and np.isfinite(curves.expected_rmse).any():
-        layers.append(Rule("y", target, "target"))
-    if curves.stop_trial:
-        layers.append(Rule("x", curves.stop_trial, f"rule stops at {curves.stop_trial}", INK))
-    return Chart("RMSE over trials", _trial_axis(len(trials)), Axis("RMSE", (0, top)), layers)
+    return [
+        Line(trials, list(values), look.name, look.colour, look.dashed)
+        for look, values in series.items()
+        if np.isfinite(values).any()
+    ]
 
 
 def gain_chart(curves: Curves) -> Chart:
@@ -62,7 +75,7 @@ def _trial_axis(trials: int) -> Axis:
 
 def lengths_chart(analysis: Analysis, sessions: Sequence[Session]) -> Chart:
     """Where each of these sessions stopped, and why."""
-    lengths = np.array([analysis.fit.listeners[session.participant].answers.sum() for session in sessions])
+    lengths = np.array([analysis.lengths[session.id] for session in sessions])
     by_ending: dict[Ending | None, list[int]] = {}
     for index, session in enumerate(sessions):
         by_ending.setdefault(session.ended, []).append(index)
@@ -79,7 +92,8 @@ def lengths_chart(analysis: Analysis, sessions: Sequence[Session]) -> Chart:
             keys=[sessions[index].participant for index in indices],
         )
         layers.append(dots)
-    x_axis = Axis("Listener, in order of arrival", (1, max(10, len(sessions))))
+    counted = "Session" if any(session.visit > 1 for session in sessions) else "Listener"
+    x_axis = Axis(f"{counted}, in order of arrival", (1, max(10, len(sessions))))
     return Chart("Where sessions stopped", x_axis, Axis("Answers", (0, lengths.max() * 1.05)), layers)
 
 

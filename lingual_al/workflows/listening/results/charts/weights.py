@@ -1,19 +1,20 @@
-"""Cue weights with their intervals: of one subject, or of the groups together."""
+"""Cue weights with their intervals: of one subject, of its categories, or of the groups together."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from lingual_al.cues.results import StudyFit, Weight
-from lingual_al.figures.chart import GREY, INK, Axis, Chart, Layer, Points, Rule
+from lingual_al.cues.results import StudyFit, Summary, Weight
+from lingual_al.figures.chart import GREY, INK, Axis, Chart, Layer, Panel, Points, Rule
 from lingual_al.words import counted
 from lingual_al.workflows.listening.results import arrangement
+from lingual_al.workflows.listening.results.categories import compared_fits, compared_summaries
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
 
 _MOST_WEIGHTS = 80
 _MOST_DIRECTIONS = 6  # in the note under the weights
-_DODGE_HEIGHT = 0.5  # of a term's row, shared between the groups
+_DODGE_HEIGHT = 0.5  # of a term's row, shared between the groups or the labels
 
 
 def weights_chart(weights: Sequence[Weight], answer: str, name_of: Callable[[str], str] = str) -> Chart:
@@ -40,25 +41,64 @@ def weights_chart(weights: Sequence[Weight], answer: str, name_of: Callable[[str
     return Chart(title, weight_axis(answer), _term_axis(shown, name_of), layers, note)
 
 
+def category_weights_chart(style: StudyStyle, summary: Summary) -> Chart:
+    """Each label's weights against the reference. A term is drawn if any label's own chart would have it."""
+    by_label = {style.label_look(label): part.weights for label, part in compared_summaries(summary).items()}
+    terms = _terms_worth_drawing(summary.weights, by_label.values())
+    left_out = len({weight.term for weight in summary.weights}) - len(terms)
+    title = "Cue weights, with 95% intervals"
+    if left_out:
+        title += f", for {len(terms)} of {len(terms) + left_out} terms"
+    return Chart(
+        title,
+        weight_axis(style.answer),
+        Axis(categories=[style.term(term) for term in terms]),
+        _side_by_side(terms, by_label),
+        legend_title=style.name(arrangement.ANSWER),
+    )
+
+
 def group_weights_chart(style: StudyStyle, fit: StudyFit) -> Chart:
     """Each group's weights in everyone's order. A term is drawn if any group's own chart would have it."""
-    by_group = {group: {weight.term: weight for weight in summary.weights} for group, summary in fit.groups.items()}
-    drawn = [weight for summary in fit.groups.values() for weight in _worth_drawing(summary.weights)]
-    wanted = {weight.term for weight in drawn if weight.separable}
-    of_cues = fit.population.weights[: len(style.design.regression.terms)]
-    shown = [weight for weight in arrangement.in_reading_order(of_cues) if weight.term in wanted][:_MOST_WEIGHTS]
-    layers: list[Layer] = [Rule("x", 0)]
-    for place, (group, by_term) in enumerate(by_group.items()):
-        own = [by_term[weight.term] for weight in shown]
-        by_row = {row: weight for row, weight in enumerate(own) if weight.separable}
-        points = _weight_points(by_row, style.group_look(group))
-        offset = ((place + 0.5) / len(by_group) - 0.5) * _DODGE_HEIGHT
-        layers.append(replace(points, y=np.add(points.y, offset)))
+    fits = compared_fits(fit)
+    of_groups = [summary.weights for part in fits.values() for summary in part.groups.values()]
+    terms, term_count = _terms_worth_drawing(fit.population.weights, of_groups), len(of_groups[0])
+    panels = []
+    for label, part in fits.items():
+        by_group = {style.group_look(group): summary.weights for group, summary in part.groups.items()}
+        panels.append(Panel(style.panel_title({arrangement.ANSWER: label}), _side_by_side(terms, by_group)))
     title = "Each group's cue weights, with 95% intervals"
-    if len(shown) < len(of_cues):
-        title += f", for {len(shown)} of {len(of_cues)} terms"
-    legend_title = style.name(arrangement.GROUP)
-    return Chart(title, weight_axis(style.answer), _term_axis(shown, style.term), layers, legend_title=legend_title)
+    if len(terms) < term_count:
+        title += f", for {len(terms)} of {term_count} terms"
+    y_axis = Axis(categories=[style.term(term) for term in terms])
+    chart = Chart(title, weight_axis(style.answer), y_axis, legend_title=style.name(arrangement.GROUP))
+    return replace(chart, panels=panels) if style.scale.has_categories else replace(chart, layers=panels[0].layers)
+
+
+def row_offsets(count: int) -> np.ndarray:
+    """Where each of several dots stands within one row."""
+    return ((np.arange(count) + 0.5) / count - 0.5) * _DODGE_HEIGHT
+
+
+def _terms_worth_drawing(ranking: Sequence[Weight], series: Iterable[Sequence[Weight]]) -> list[str]:
+    """In the reading order of `ranking`, where a term of several labels stands by its largest weight."""
+    wanted = {weight.term for weights in series for weight in _worth_drawing(weights) if weight.separable}
+    largest: dict[str, Weight] = {}
+    for weight in ranking:
+        if weight.term not in largest or abs(weight.estimate) > abs(largest[weight.term].estimate):
+            largest[weight.term] = replace(weight, label="")
+    in_order = arrangement.in_reading_order(list(largest.values()))
+    return [weight.term for weight in in_order if weight.term in wanted][:_MOST_WEIGHTS]
+
+
+def _side_by_side(terms: Sequence[str], series: Mapping[Look, Sequence[Weight]]) -> list[Layer]:
+    rows = {term: row for row, term in enumerate(terms)}
+    layers: list[Layer] = [Rule("x", 0)]
+    for (look, weights), offset in zip(series.items(), row_offsets(len(series)), strict=True):
+        by_row = {rows[weight.term]: weight for weight in weights if weight.separable and weight.term in rows}
+        points = _weight_points(dict(sorted(by_row.items())), look)
+        layers.append(replace(points, y=np.add(points.y, offset)))
+    return layers
 
 
 def weight_axis(answer: str) -> Axis:

@@ -7,26 +7,71 @@ from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.expectations import term_names
 from lingual_al.cues.hierarchy import ODD_CUE
 from lingual_al.cues.likelihood import USUAL_LAPSE
+from lingual_al.cues.scale import SLIDER_BINS, AnswerKind, Scale
 from lingual_al.cues.weight_model import FIXED_SD, ITEM_SPREAD, LISTENER_SPREAD, SpreadPrior, main_scale
-from lingual_al.words import counted, listed
+from lingual_al.words import capitalised, counted, listed
 from lingual_al.workflows.listening.results.analysis import Analysis
+from lingual_al.workflows.listening.results.wording.answers import (
+    boundary_meaning,
+    estimates_noun,
+    occasion_noun,
+    scale_ends,
+)
 
 _MOST_TERMS_NAMED = 12
 _ORDER_CAPTIONS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 
 
-def model_paragraphs(analysis: Analysis) -> list[list[str]]:
+def model_paragraphs(analysis: Analysis, *, had_training: bool) -> list[list[str]]:
     """The model, and then how it was estimated. Each paragraph is a list of sentences."""
     model = [
-        f"Cue weights are in log-odds of “{analysis.labels[0]}”.",
-        f"They are the coefficients of one mixed logistic regression of all answers (Lingual AL {__version__}).",
-        "Practice, filler and catch trials, time-outs and pilot sessions were left out.",
+        *_kind_of_model(analysis.scale),
+        f"Practice, filler{', training' if had_training else ''} and catch trials, time-outs and pilot sessions were "
+        "left out.",
         *_coding(analysis),
+        *_occasions(analysis),
         *_fixed_effects(analysis),
         *_random_effects(analysis),
         _lapses(analysis),
     ]
     return [model, _estimation(analysis)]
+
+
+def _kind_of_model(scale: Scale) -> list[str]:
+    source = f"of all answers (Lingual AL {__version__})"
+    if scale.is_two_choice:
+        return [
+            f"Cue weights are in log-odds of “{scale.labels[0]}”.",
+            f"They are the coefficients of one mixed logistic regression {source}.",
+        ]
+    if scale.has_categories:
+        compared = listed([f"“{label}”" for label in scale.compared])
+        return [
+            f"Cue weights are in log-odds of each of {compared} against “{scale.reference}”.",
+            f"They are the coefficients of one multinomial logit mixed model {source}.",
+        ]
+    sentences = [
+        f"Cue weights are in cumulative log-odds, and a positive one means higher ratings ({scale_ends(scale)}).",
+        f"They are the coefficients of one cumulative logit mixed model {source}.",
+    ]
+    if scale.kind == AnswerKind.SLIDER:
+        sentences.append(
+            f"For this, each answer on the slider was rounded to the nearest of {SLIDER_BINS} evenly spaced marks, "
+            "which include its ends and its middle."
+        )
+    return sentences
+
+
+def _occasions(analysis: Analysis) -> list[str]:
+    design = analysis.design
+    if not design.occasions:
+        return []
+    factors = listed([f"{factor} ({', '.join(map(str, design.levels[factor]))})" for factor in design.occasions])
+    verb = "was a factor" if len(design.occasions) == 1 else "were factors"
+    return [
+        f"{capitalised(factors)} {verb} too, and each listener counted once.",
+        f"The weights of each {occasion_noun(design)}, and their changes, are linear combinations of the coefficients.",
+    ]
 
 
 def _coding(analysis: Analysis) -> list[str]:
@@ -54,10 +99,13 @@ def _coding(analysis: Analysis) -> list[str]:
 def _fixed_effects(analysis: Analysis) -> list[str]:
     structure, order = analysis.fit.structure, analysis.design.regression.order
     effects = "The fixed effects were the intercept and the main effects"
-    if order.max() > 1:
-        effects += f", with interactions of up to {_ORDER_CAPTIONS[order.max()]} factors"
+    highest = min(order.max(), 2) if analysis.scale.has_categories else order.max()
+    if analysis.scale.is_ordered:
+        effects = f"The fixed effects were the {analysis.scale.size - 1} thresholds and the main effects"
+    if highest > 1:
+        effects += f", with interactions of up to {_ORDER_CAPTIONS[highest]} factors"
     sentences = [f"{effects}."]
-    left_out = _names(analysis, ~structure.fixed[0])
+    left_out = _names(analysis, ~structure.fixed[0] & (order <= highest))
     if left_out:
         sentences.append(f"The conditions heard could not determine {left_out}, which the model therefore lacks.")
     if len(structure.groups) > 1:
@@ -90,6 +138,10 @@ def _random_effects(analysis: Analysis) -> list[str]:
             sentences.append(f"{who} had random intercepts and uncorrelated random slopes for {slopes}.")
         elif columns[0]:
             sentences.append(f"{who} had random intercepts.")
+    if analysis.scale.is_ordered and structure.by_listener.any():
+        sentences.append("Each listener also had their own spacing of the thresholds.")
+    if analysis.scale.has_categories:
+        sentences.append("Every label had these effects alike, so that no result depends on which is the reference.")
     return sentences
 
 
@@ -109,7 +161,7 @@ def _estimation(analysis: Analysis) -> list[str]:
     scale = main_scale(len(analysis.fit.listeners))
     sizes = listed([f"{sd:g}" for sd in FIXED_SD[1:]])
     return [
-        "The model was fitted by expectation propagation, with Firth's correction.",
+        _fitting(analysis.scale),
         f"Per standard deviation of the predictor, the main weights had Cauchy priors with a scale of {scale:.3g}. "
         f"The other fixed effects had normal priors with mean 0, and SDs of {sizes} for terms of up to one, two, three "
         "and more factors.",
@@ -120,16 +172,33 @@ def _estimation(analysis: Analysis) -> list[str]:
         *_derived_numbers(analysis),
         f"Listeners' own weights are posterior means, allowing a chance of {ODD_CUE:.0%} that a listener weights a cue "
         "unlike the others.",
-        "Probabilities come from a second hierarchical model, in which continua may curve, and are averaged over "
-        "listeners and items.",
-        "The exported script analysis.R fits the same regression with lme4, without the priors.",
+        f"{capitalised(estimates_noun(analysis.scale))} come from a second hierarchical model, in which continua may "
+        "curve, and are averaged over listeners and items.",
+        _script(analysis.scale),
     ]
+
+
+def _fitting(scale: Scale) -> str:
+    if scale.is_two_choice:
+        return "The model was fitted by expectation propagation, with Firth's correction."
+    if scale.has_categories:
+        return "The model was fitted by a Gaussian variational approximation."
+    return "The model was fitted by expectation propagation."
+
+
+def _script(scale: Scale) -> str:
+    if scale.is_two_choice:
+        return "The exported script analysis.R fits the same regression with lme4, without the priors."
+    return "The exported script analysis.R fits a similar model in R, without the priors, and says how it differs."
 
 
 def _derived_numbers(analysis: Analysis) -> list[str]:
     sentences = ["The intervals of SDs and reliabilities are posterior ones, and those of relative weights simulated."]
     if analysis.fit.population.boundaries:
-        sentences.append("Category boundaries have Fieller's intervals, and their shifts the delta method's.")
+        if not analysis.scale.is_two_choice:
+            sentences.append(f"At a category boundary, {boundary_meaning(analysis.scale)}.")
+        moves = "shifts and changes" if analysis.design.occasions else "shifts"
+        sentences.append(f"Category boundaries have Fieller's intervals, and their {moves} the delta method's.")
     return sentences
 
 

@@ -3,12 +3,17 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from lingual_al.cues.results import Weight
+from lingual_al.cues.scale import Scale
 from lingual_al.figures.report import TextTable
+from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.words import counted
 from lingual_al.workflows.listening.participants.counting import SessionStatus
 from lingual_al.workflows.listening.results.analysis import Scope, ScopedSummary
 from lingual_al.workflows.listening.results.arrangement import from_paper, in_reading_order
+from lingual_al.workflows.listening.results.cells import in_own_numbers
 from lingual_al.workflows.listening.results.predictions import PredictedLabel
 from lingual_al.workflows.listening.results.readout import (
     PooledReadout,
@@ -18,6 +23,7 @@ from lingual_al.workflows.listening.results.readout import (
     Subject,
     SubjectKind,
 )
+from lingual_al.workflows.listening.results.wording import answers
 from lingual_al.workflows.listening.sessions.wording import ending_sentence
 
 SCOPE_CAPTIONS = {
@@ -42,11 +48,27 @@ def scope_name(part: ScopedSummary) -> str:
 
 def subject_caption(subject: Subject) -> str:
     caption = _SUBJECT_CAPTIONS[subject.kind].format(*subject.names)
+    if subject.visit:
+        caption += f", visit {subject.visit}"
     if subject.status is SessionStatus.COUNTED:
         return caption
     if subject.status is SessionStatus.EXCLUDED:
         return f"{caption} (excluded)"
     return f"{caption} (not counted)"
+
+
+def running_caption(readout: SessionReadout, *, with_block: bool) -> str:
+    """Whose running estimates these are, such as "P001, visit 2, post-test"."""
+    parts = [readout.session.participant]
+    if readout.session.visit > 1:
+        parts.append(f"visit {readout.session.visit}")
+    if with_block and len(readout.curves) > 1:
+        parts.append(readout.block)
+    return ", ".join(parts)
+
+
+def rmse_caption(scale: Scale) -> str:
+    return "RMSE (share of the scale)" if scale.is_ordered else "RMSE"
 
 
 def after_colon(prefix: str, title: str) -> str:
@@ -68,31 +90,36 @@ def headline(readout: Readout) -> str:
 
 def _pooled_headline(readout: PooledReadout) -> str:
     agents = readout.subject.kind is SubjectKind.AGENTS
-    listeners = counted(len(readout.sessions), "virtual agent" if agents else "listener")
+    listeners = counted(len(readout.listeners), "virtual agent" if agents else "listener")
     sentences = [f"{listeners}, {counted(readout.summary.answers.sum(), 'answer')}."]
     if readout.errors:
-        sentences.append(_errors_sentence(readout.errors, agent=agents))
+        sentences.append(_errors_sentence(readout.errors, rmse_caption(readout.scale), agent=agents))
     return " ".join(sentences)
 
 
 def _session_headline(readout: SessionReadout) -> str:
     session = readout.session
     agent = session.kind == "agent"
-    name = f"{session.participant} (virtual)" if agent else session.participant
-    sentences = [f"{name}, {counted(readout.summary.answers.sum(), 'answer')}."]
+    name = running_caption(readout, with_block=False) + (" (virtual)" if agent else "")
+    sentences = [f"{name}, {counted(readout.answers, 'answer')}."]
+    in_block = f" in “{readout.block}”" if readout.block != MAIN_BLOCK or len(readout.curves) > 1 else ""
     if session.ended:
         sentences.append(ending_sentence(session.ended))
     if readout.weights_progress is not None:
         percent = min(int(100 * readout.weights_progress), 100)  # rounded down, as 100% ends the session
-        sentences.append(f"Weights: {percent}% as reliable as wanted.")
+        sentences.append(f"Weights{in_block}: {percent}% as reliable as wanted.")
     if readout.errors:
-        sentences.append(_errors_sentence(readout.errors, agent=agent))
+        sentences.append(_errors_sentence(readout.errors, rmse_caption(readout.scale) + in_block, agent=agent))
     if readout.from_joint_fit:
-        sentences.append("RMSEs are the session's own; weights and probabilities are from the joint fit.")
+        source = "the joint fit"
+        if readout.summary.answers.sum() > readout.answers:
+            source += " of all their visits"
+        estimates = answers.estimates_noun(readout.scale)
+        sentences.append(f"RMSEs are the session's own; weights and {estimates} are from {source}.")
     return " ".join(sentences)
 
 
-def _errors_sentence(errors: ProbabilityErrors, *, agent: bool) -> str:
+def _errors_sentence(errors: ProbabilityErrors, caption: str, *, agent: bool) -> str:
     parts = []
     if not math.isnan(errors.expected):
         parts.append(f"{errors.expected:.2f} expected")
@@ -101,10 +128,10 @@ def _errors_sentence(errors: ProbabilityErrors, *, agent: bool) -> str:
         parts.append(f"{errors.to_reference:.2f} {reference_caption(agent=agent)}")
     if errors.unusable_reference:
         parts.append(f"none to {errors.unusable_reference}, which is missing or does not cover these conditions")
-    return f"RMSE: {', '.join(parts)}."
+    return f"{caption}: {', '.join(parts)}."
 
 
-def weights_table(weights: Sequence[Weight]) -> TextTable:
+def weights_table(weights: Sequence[Weight], scale: Scale, note: str = "") -> TextTable:
     """The weights in reading order. One that cannot be told apart from others has no figures."""
     rows = []
     for weight in in_reading_order(weights):
@@ -112,33 +139,64 @@ def weights_table(weights: Sequence[Weight]) -> TextTable:
         if weight.separable:
             estimate = f"{weight.estimate:+.2f}"
             interval = _interval(weight.lower, weight.upper)
-        rows.append([weight.term, estimate, interval, weight.direction])
+        row = [weight.term, estimate, interval, weight.direction]
+        rows.append([weight.label, *row] if scale.has_categories else row)
     unit = "probability" if from_paper(weights) else "log-odds"
-    return TextTable("Cue weights", ["Term", f"Weight ({unit})", "95% interval", "Direction"], rows)
+    header = ["Term", f"Weight ({unit})", "95% interval", "Direction"]
+    if not scale.is_two_choice:
+        note = f"{weights_meaning(scale)} {note}".strip()
+    return TextTable("Cue weights", ["Answer", *header] if scale.has_categories else header, rows, note)
+
+
+def weights_meaning(scale: Scale) -> str:
+    if scale.is_ordered:
+        return f"Cumulative log-odds; positive means a higher rating ({answers.scale_ends(scale)})."
+    return f"Log-odds of {answers.modelled_answer(scale)}."
+
+
+def readout_weights_table(readout: Readout) -> TextTable:
+    """Over several blocks or visits, it says which the weights describe."""
+    note = ""
+    if isinstance(readout, SessionReadout) and not readout.from_joint_fit and readout.design.occasions:
+        note = f"These are the weights in “{readout.block}”."
+    elif readout.design.occasions:
+        note = f"A cue's own weight is averaged over each {answers.occasion_noun(readout.design)}."
+    return weights_table(readout.summary.weights, readout.scale, note)
 
 
 def predictions_table(readout: Readout, predictions: Sequence[PredictedLabel]) -> TextTable:
-    """Each stimulus's probability and likelier label."""
-    design = readout.design
-    estimate = readout.summary.estimate
+    """Each stimulus's estimate and likeliest label."""
+    design, scale, summary = readout.design, readout.scale, readout.summary
     has_sounds = bool(predictions[0].file)
     header = ["Sound"] if has_sounds else []
     header += design.factors
-    header += [f"P(“{readout.labels[0]}”)", "95% interval", "Predicted", "Observed", "Answers"]
+    if scale.has_categories:
+        header += [*(f"P(“{label}”)" for label in scale.labels), "Predicted", "Answers"]
+        note = "The predicted label is the likeliest."
+    else:
+        header += [answers.quantity_heading(scale), "95% interval", "Predicted", "Observed", "Answers"]
+        note = "Observed is the condition's proportion, had each listener heard it equally often."
+    if scale.is_ordered:
+        note = (
+            f"The predicted label is the nearer end of the scale ({answers.scale_ends(scale)}). "
+            "Observed is the condition's mean, had each listener heard it equally often."
+        )
     rows = []
     for prediction in predictions:
-        condition = prediction.condition
         row = [prediction.file.rpartition("/")[2]] if has_sounds else []
-        row += [str(level) for level in design.conditions[condition].values()]
-        row.append(f"{estimate.probability[condition]:.2f}")
-        row.append(_interval(estimate.lower[condition], estimate.upper[condition]))
-        row.append(prediction.label)
-        observed = readout.summary.standardised[condition]
-        row.append("" if math.isnan(observed) else f"{observed:.2f}")
-        row.append(f"{readout.summary.answers[condition]:,.0f}")
-        rows.append(row)
-    note = "Observed is the condition's proportion, had each listener heard it equally often."
+        row += [str(level) for level in design.conditions[prediction.condition].values()]
+        rows.append([*row, *_predicted_cells(readout, prediction), f"{summary.answers[prediction.condition]:,.0f}"])
     return TextTable("Predicted labels", header, rows, note)
+
+
+def _predicted_cells(readout: Readout, prediction: PredictedLabel) -> list[str]:
+    estimate, condition = readout.summary.estimate, prediction.condition
+    if readout.scale.has_categories:
+        return [*(f"{share:.2f}" for share in estimate.probability[condition]), prediction.label]
+    arrays = (estimate.probability, estimate.lower, estimate.upper, readout.summary.standardised)
+    value, lower, upper, observed = in_own_numbers(readout.scale, np.array([array[condition] for array in arrays]))
+    seen = "" if math.isnan(observed) else f"{observed:z.2f}"
+    return [f"{value:z.2f}", _interval(lower, upper), prediction.label, seen]
 
 
 def _interval(lower: float, upper: float) -> str:
