@@ -84,7 +84,7 @@ class AnswerPanel(QWidget):
             if picture is None:
                 end.setText(text)
             else:
-                end.setPixmap(on_white(picture, end.height(), self.devicePixelRatioF()))
+                end.setPixmap(on_white(picture, end.size(), self.devicePixelRatioF()))
 
 
 class ButtonPanel(AnswerPanel):

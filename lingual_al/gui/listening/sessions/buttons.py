@@ -57,9 +57,11 @@ def read_picture(path: Path) -> QImage:
     return picture
 
 
-def on_white(picture: QImage, height: int, density: float) -> QPixmap:
-    """For a label. A black drawing must show in the dark theme too."""
-    scaled = picture.scaledToHeight(round(height * density), Qt.TransformationMode.SmoothTransformation)
+def on_white(picture: QImage, room: QSize, density: float) -> QPixmap:
+    """As large as fits the room. A black drawing must show in the dark theme too."""
+    scaled = picture.scaled(
+        room * density, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    )
     pixmap = QPixmap(scaled.size())
     pixmap.fill(Qt.GlobalColor.white)
     with QPainter(pixmap) as painter:
@@ -129,14 +131,11 @@ class AnswerButton(Button):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.picture is not None:
-                # Not through the label, which would grey it out while the sound plays.
-                place = QRect()
-                place.setSize(self.picture.size().scaled(self.caption.size(), Qt.AspectRatioMode.KeepAspectRatio))
-                place.moveCenter(self.caption.geometry().center())
-                painter.fillRect(place, Qt.GlobalColor.white)
-                painter.drawImage(place, self.picture)
+                # The caption would grey it out while the sound plays.
+                pixmap = on_white(self.picture, self.caption.size(), self.devicePixelRatioF())
+                self.style().drawItemPixmap(painter, self.caption.geometry(), Qt.AlignmentFlag.AlignCenter, pixmap)
             if self.marked:
                 painter.setPen(QPen(QColor(colours().accent), 6))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(3, 3, -3, -3), 4, 4)

@@ -1,5 +1,7 @@
 """What the participant sees: no factor, file name or estimate, and no word that the researcher cannot change."""
 
+from itertools import takewhile
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QScreen
 from PySide6.QtWidgets import QLayout, QProgressBar, QSizePolicy, QStackedLayout, QWidget
@@ -158,9 +160,10 @@ class ParticipantView(QWidget):
         held = self._is_repeat(event)
         screen = self._procedure.screen
         in_trial = screen.kind == "trial"
-        replays = self._procedure.settings.replay_key.title() in names
+        replay_key = self._procedure.settings.replay_key.title()
+        better_than_replay = list(takewhile(lambda name: name != replay_key, names))
         pauses = "P" in names and event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if (in_trial and not replays and not pauses and self.answers.take_key(names, held=held)) or held:
+        if (in_trial and not pauses and self.answers.take_key(better_than_replay, held=held)) or held:
             return
         if "Esc" in names:
             self.escaped.emit()
@@ -168,7 +171,7 @@ class ParticipantView(QWidget):
             self.pause_wanted.emit()
         elif CONFIRMING_KEYS.intersection(names) and not in_trial:
             self._press("proceed" if "proceed" in screen.allowed else "play")
-        elif replays:
+        elif replay_key in names:
             self._press("play")
         else:
             self._reading.keyPressEvent(event)  # long instructions scroll
