@@ -44,5 +44,5 @@ def add_listener(project, participant, labels=("RQ", "ISQ") * 6, *, kind="person
         Answer(made.id, trial, stimulus.levels, label, stimulus.file, stimulus.item, rt_onset=0.8)
         for trial, (stimulus, label) in enumerate(zip(study.with_role("test"), labels, strict=False), 1)
     ]
-    sessions.add_imported(project, [made], SessionPlan(), answers)
+    sessions.add_imported(project, [made], SessionPlan(settings=study.settings), answers)
     return made

@@ -88,10 +88,14 @@ class Row(Mapping[str, str]):
 
     def path(self, column: str) -> Path:
         """A file named relative to the table, with slashes or backslashes. It need not exist."""
-        typed = self.text(column).replace("\\", "/")
-        # Cells are composed (NFC), but files that came from a Mac may spell accents apart.
-        spellings = [self._table.path.parent / unicodedata.normalize(form, typed) for form in ("NFC", "NFD")]
-        return next(filter(os.path.exists, spellings), spellings[0])
+        return typed_path(self._table.path.parent, self.text(column))
+
+
+def typed_path(folder: Path, typed: str) -> Path:
+    """A file named relative to a folder, with slashes or backslashes. It need not exist."""
+    # Cells are composed (NFC), but files that came from a Mac may spell accents apart.
+    spellings = [folder / unicodedata.normalize(form, typed.replace("\\", "/")) for form in ("NFC", "NFD")]
+    return next(filter(os.path.exists, spellings), spellings[0])
 
 
 @dataclass

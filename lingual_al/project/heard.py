@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from lingual_al.cues.scale import Scale
 from lingual_al.project.folder import Project
+from lingual_al.project.session_plans import read_scale
+from lingual_al.project.settings.blocks import MAIN_BLOCK, Block, BlockKind
 from lingual_al.project.stimuli import Stimulus
 
 # Excluded sessions are among them, because an exclusion can be taken back.
@@ -23,6 +26,20 @@ def played_files(project: Project) -> set[str]:
     return {row["file"] for row in rows}
 
 
+def answered_files(project: Project) -> set[str]:
+    """Every sound that a participant has heard, in any role."""
+    return {row["file"] for row in project.query(f"SELECT DISTINCT file FROM answers WHERE {_OF_PEOPLE}")}
+
+
+def scales_in_use(project: Project) -> list[Scale]:
+    """What participants could answer."""
+    rows = project.query(
+        f"SELECT min(session) FROM session_plans WHERE {_OF_PEOPLE}"
+        " GROUP BY json_extract(settings, '$.answer_kind', '$.labels', '$.lowest', '$.highest')"
+    )
+    return [read_scale(project, row[0]) for row in rows]
+
+
 def labels_in_use(project: Project) -> set[str]:
     """The response labels of participants' sessions."""
     rows = project.query("SELECT DISTINCT labels FROM sessions WHERE kind IN ('person', 'imported')")
@@ -36,9 +53,20 @@ def stored_labels(project: Project) -> set[str]:
     return {label for row in rows for label in msgspec.json.decode(row["labels"])}
 
 
-def answered_blocks(project: Project) -> list[str]:
-    """The blocks in which participants have had a trial."""
-    return [row["block"] for row in project.query(f"SELECT DISTINCT block FROM answers WHERE {_OF_PEOPLE}")]
+def block_kinds(project: Project) -> dict[str, BlockKind]:
+    """The blocks that participants have answered, or will reach when their sessions are resumed."""
+    answered = project.query(
+        f"SELECT DISTINCT block, role FROM answers WHERE role IN ('test', 'training', 'exposure') AND {_OF_PEOPLE}"
+    )
+    kinds = {row["block"]: BlockKind(row["role"]) for row in answered}
+    unfinished = project.query(
+        "SELECT DISTINCT json_extract(settings, '$.blocks') FROM session_plans JOIN sessions ON id = session"
+        " WHERE kind = 'person' AND ended = ''"
+    )
+    for (stored,) in unfinished:
+        for block in msgspec.json.decode(stored or "[]", type=list[Block]) or [Block(MAIN_BLOCK)]:
+            kinds.setdefault(block.name, block.kind)
+    return kinds
 
 
 def sound_hashes(project: Project) -> dict[str, str]:

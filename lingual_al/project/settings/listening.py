@@ -131,6 +131,7 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Seconds = 0.0  # from the sound's end; 0 waits for ever
     early_answers: bool = False
     show_progress: bool = True
+    allow_level_differences: bool = False  # between the test sounds and the others
 
     blocks: Annotated[tuple[Block, ...], Meta(max_length=MAX_BLOCKS)] = ()  # none for a study with one block
     texts: Texts = field(default_factory=Texts)
@@ -140,6 +141,7 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         self._check_labels()
         self._check_keys()
+        self._check_blocks()
         if self.max_trials < 1:
             raise UserError("A session needs at least one trial.")
 
@@ -147,6 +149,11 @@ class ListeningSettings(Struct, frozen=True, forbid_unknown_fields=True):
         labels = self.scale.labels
         if len({self.button(label) for label in labels}) < len(labels):
             raise UserError("The response buttons must read differently.")
+
+    def _check_blocks(self) -> None:
+        names = [name_key(block.name) for block in self.blocks]
+        if not all(names) or len(set(names)) < len(names):
+            raise UserError("Each block needs a name of its own.")
 
     def _check_keys(self) -> None:
         keys = [key.title() for key in (*self.response_keys, self.replay_key)]

@@ -5,11 +5,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
 from study_files import NAMES, add_listener, fill, write_sounds, write_tone
 
+from lingual_al.cues.scale import Scale
 from lingual_al.gui.listening.stimuli.page import SetupTab
+from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
+from lingual_al.project.settings.blocks import Block
 from lingual_al.project.settings.listening import Texts
-from lingual_al.project.stimuli import read_stimuli
+from lingual_al.project.stimuli import Stimulus, read_stimuli
 from lingual_al.workflows.listening.participants.counting import counted_sessions
+from lingual_al.workflows.listening.stimuli.adding import add_stimuli
 
 Key = Qt.Key
 
@@ -208,3 +212,85 @@ def test_the_stopping_rule_and_the_covariates_are_set_in_the_window(project, ope
     retype(field(page, "Covariates"), "accent")
     assert "cannot be a covariate" in page.refusal.text()
     assert settings().covariates == ("age", "years_abroad")
+
+
+def test_categories_and_a_scale_are_set_up_in_the_window(project, open_window):
+    fill(project).close()
+    page = open_window(project.path, "stimuli").page
+    page.reveal(SetupTab.TASK)
+    QTest.keyClick(field(page, "Kind of answer"), Key.Key_Down)
+    press(page, "Add a category")
+    retype(field(page, "Label 4"), "Echo")
+    QTest.mouseClick(field(page, "Move label 4 up"), Qt.MouseButton.LeftButton)
+    QTest.keyClick(field(page, "Reference"), Key.Key_End)
+    retype(field(page, "Keys, from left to right"), "a s d")
+    assert "Give 4 keys" in page.refusal.text()
+    retype(field(page, "Keys, from left to right"), "a s d f")
+    assert page.form.settings.scale == Scale.choices("RQ", "ISQ", "Echo", "Other", reference="Other")
+    assert page.form.settings.response_keys == ("A", "S", "D", "F")
+
+    QTest.keyClick(field(page, "Kind of answer"), Key.Key_Down)
+    retype(field(page, "High end's number"), "20")
+    assert "3 to 11 points" in page.refusal.text()
+    retype(field(page, "High end's number"), "4")
+    settings = page.form.settings
+    assert (settings.scale, settings.counterbalance_sides) == (Scale.ratings(1, 4, low="ISQ", high="RQ"), False)
+    assert field(page, "Keys, from left to right").text() == "1 2 3 4"
+
+
+def test_blocks_are_set_up_in_the_window(project, open_window, qtbot):
+    fill(project).close()
+    window = open_window(project.path, "stimuli")
+    page = window.page
+    page.reveal(SetupTab.TASK)
+    QTest.keyClick(field(page, "Method"), Key.Key_Down)
+    retype(field(page, "At most"), "30")
+    settle(qtbot, window)
+    assert page.length.text() == "28 trials: 4 conditions × 7 repetitions."
+
+    page.reveal(SetupTab.BLOCKS)
+    press(page, "Pre-test, training and post-test")
+    settle(qtbot, window)
+    assert "“training” gives feedback" in page.blocks.problems.text()
+    QTest.keyClick(page.blocks.list, Key.Key_End)
+    retype(field(page, "On the visits"), "2 - 3, 5")
+    retype(field(page, "Its repetitions"), "3")
+    sounds = page.blocks.sounds
+    sounds.setCurrentItem(sounds.topLevelItem(0).child(0))
+    QTest.keyClick(sounds, Key.Key_Space)
+    retype(field(page, "Its instructions"), "Nearly done")
+    QTest.keyClick(page.blocks.list, Key.Key_Up)
+    press(page.blocks, "Move up")
+    settle(qtbot, window)
+    assert page.blocks.list.item(2).text() == "post-test\ntest · 6 trials · visit 2, 3, 5"
+    window.close()
+    with Project.open(project.path) as saved:
+        training, pre_test, post_test = saved.settings.listening.blocks
+    assert (training.feedback, pre_test) == (True, Block("pre-test"))
+    assert (post_test.instructions.strip(), post_test.sounds) == ("Nearly done", {"accent": ("late",)})
+
+
+def test_buttons_and_levels_are_mended_in_the_window(project, open_window, qtbot, monkeypatch, tmp_path):
+    loud = write_tone(tmp_path / "filler.wav", gain=0.8)
+    add_stimuli(fill(project), [Stimulus(loud.as_posix(), role="filler")], Runner())
+    project.close()
+    (tmp_path / "lemon.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    window = open_window(project.path, "stimuli")
+    press(window.page, "Match the levels")
+    settle(qtbot, window)
+    assert not window.page.design.problems.toPlainText()
+
+    press(window.page, "Edit stimuli…")
+    settle(qtbot, window)
+    dialog = dialog_of(window)
+    press(dialog, "Buttons by item")
+    click_cell(dialog.table, 0, 7)
+    click_cell(dialog.table, 3, 7, Qt.KeyboardModifier.ShiftModifier)
+    answer_file_dialogs(monkeypatch, tmp_path / "lemon.svg")
+    press(dialog, "Choose a picture…")
+    press(dialog, "Save")
+    settle(qtbot, window)
+    assert [one.item for one in window.page.grid.stimuli if one.pictures == ["stimuli/pictures/lemon.svg"]] == [
+        "lemon"
+    ] * 4
+    assert "they show the labels: mango, melon" in window.page.design.problems.toPlainText()

@@ -61,6 +61,7 @@ class _Cells(QAbstractTableModel):
 
 class DesignTab(QWidget):
     play_wanted = Signal(str)  # with the sound's file
+    matching_wanted = Signal()
 
     def __init__(self, form: Form) -> None:
         super().__init__()
@@ -80,10 +81,16 @@ class DesignTab(QWidget):
         self.problems.setAccessibleName("Problems")
         self.problems.setMaximumHeight(130)
         self.verdict = label(role="heading")
+        self._level_buttons = [
+            button("Match the levels", self.matching_wanted.emit, primary=True),
+            button("Keep the levels", lambda: form.set("allow_level_differences", True)),
+        ]
         self.factors = _FactorEditor(form)
         side = holder(column(self.factors), card=True)
         side.setFixedWidth(side.fontMetrics().averageCharWidth() * 42)
-        main = column(self.summary, (self.cells, 1), self.cell, self.verdict, self.problems)
+        main = column(
+            self.summary, (self.cells, 1), self.cell, row((self.verdict, 1), *self._level_buttons), self.problems
+        )
         self.setLayout(row((main, 1), side))
 
     def show_grid(self, grid: Grid) -> None:
@@ -107,6 +114,8 @@ class DesignTab(QWidget):
         problems = grid_problems(grid)
         self.problems.setPlainText("\n".join(problems))
         self.problems.setVisible(bool(problems))
+        for level_button in self._level_buttons:
+            level_button.setVisible(bool(grid.odd_levels))
         if problems:
             self.verdict.setText(f"To look at ({len(problems)})")
         elif grid.cells:

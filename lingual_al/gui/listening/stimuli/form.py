@@ -1,6 +1,7 @@
 """A form whose fields are tied to settings, and are saved as soon as they are changed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,12 +13,14 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
+    QPushButton,
+    QSpinBox,
     QWidget,
 )
 
 from lingual_al.errors import UserError, explain
 from lingual_al.gui.shell.tasks import Tasks
-from lingual_al.gui.widgets import column, holder, label, row
+from lingual_al.gui.widgets import button, column, holder, label, row
 from lingual_al.jobs import Cancelled
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.listening import ListeningSettings
@@ -35,9 +38,8 @@ class Form(QObject):
     def __init__(self, project: Project, tasks: Tasks, parent: QWidget) -> None:
         super().__init__(parent)
         self.project = project
-        self._tasks = tasks
+        self.tasks = tasks
         self._updaters: list[Callable[[ListeningSettings], object]] = []
-        self._row_of: dict[QWidget, tuple[QFormLayout, int]] = {}
         self._showing = False  # while fields are filled in, their signals are not the user's changes
         self._typed: dict[str, str] = {}  # paragraphs that are not saved yet, by setting
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -83,11 +85,18 @@ class Form(QObject):
             if not isinstance(error, Cancelled):
                 self.refused.emit(explain(error))
 
-        self._tasks.start(progress, lambda _: change(), done, failed=failed)
+        self.tasks.start(progress, lambda _: change(), done, failed=failed)
+
+    def read(self, settings: ListeningSettings, name: str) -> Any:
+        """The setting that has this name in project.toml."""
+        return setting(settings, name)
+
+    def write(self, name: str, value: object) -> None:
+        change_setting(self.project, name, value)
 
     def set(self, name: str, value: object) -> None:
-        """Change the setting that has this name in project.toml."""
-        self.apply(partial(change_setting, self.project, name, value))
+        """Change a setting, and say whether it was saved or refused."""
+        self.apply(partial(self.write, name, value))
 
     def flush(self) -> None:
         """Save what is still being typed in a paragraph."""
@@ -103,28 +112,47 @@ class Form(QObject):
         labels = [label(heading, "heading")]
         if hint:
             labels.append(label(hint, "hint"))
-        return holder(column(*labels, self._rows), card=True)
+        return holder(column(*labels, self._rows, None), card=True)
 
     def add(self, title: str, widget: QWidget, *beside: QWidget | None) -> None:
         """Add a row with a title, a field, and any widgets beside it."""
         widget.setAccessibleName(title)
         widget.installEventFilter(self)
-        self._row_of[widget] = self._rows, self._rows.rowCount()
         self._rows.addRow(label(title, wrap=False), row(widget, *beside))
 
-    def show_row(self, field: QWidget, visible: bool) -> None:
-        """Show or hide the row of a field that was added with a title."""
-        rows, line = self._row_of[field]
-        rows.setRowVisible(line, visible)
+    @contextmanager
+    def only_when(self, applies: Callable[[ListeningSettings], object]) -> Iterator[None]:
+        """The rows that are added within are shown only while the settings call for them."""
+        rows, first = self._rows, self._rows.rowCount()
+        yield
+        lines = range(first, rows.rowCount())
+
+        def show(settings: ListeningSettings) -> None:
+            for line in lines:
+                rows.setRowVisible(line, bool(applies(settings)))
+
+        self.on_show(show)
 
     def note(self, widget: QWidget) -> None:
         """Add a row that has no title."""
         self._rows.addRow(widget)
 
+    def hint(self, text: Callable[[ListeningSettings], str]) -> None:
+        """Add an explanation that follows the settings."""
+        shown = label(role="hint")
+        self.on_show(lambda settings: shown.setText(text(settings)))
+        self.note(shown)
+
+    def action(self, caption: str, change: Callable[[], object]) -> QPushButton:
+        """Add a button that makes a change."""
+        push_button = button(caption, partial(self.apply, change))
+        self._rows.addRow(row(push_button, None))
+        return push_button
+
     def check(self, title: str, name: str) -> QCheckBox:
         box = QCheckBox(title)
         box.toggled.connect(partial(self.set, name))
-        self.on_show(lambda settings: box.setChecked(setting(settings, name)))
+        self.on_show(lambda settings: box.setChecked(self.read(settings, name)))
         self.note(box)
         return box
 
@@ -136,12 +164,9 @@ class Form(QObject):
         With the unit "%", the setting is a share from 0 to 1.
         """
         box = QDoubleSpinBox(singleStep=step, decimals=0 if step >= 1 else 2)
-        box.setKeyboardTracking(False)
         box.setRange(least, most)
         box.setSuffix(f" {unit}" if unit else "")
         box.setSpecialValueText(zero)
-        box.setFixedWidth(box.fontMetrics().averageCharWidth() * 22)
-        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         scale = 100 if unit == "%" else 1
         whole = step >= 1 and unit != "%"
 
@@ -149,29 +174,60 @@ class Form(QObject):
             self.set(name, int(shown) if whole else shown / scale)
 
         box.valueChanged.connect(store)
-        self.on_show(lambda settings: box.setValue((setting(settings, name) or 0) * scale))
-        self.add(title, box, None)
+        self.on_show(lambda settings: box.setValue((self.read(settings, name) or 0) * scale))
+        self._add_number(title, box)
         return box
+
+    def whole_number(
+        self,
+        title: str,
+        least: int,
+        most: int,
+        read: Callable[[ListeningSettings], int],
+        write: Callable[[int], object],
+    ) -> None:
+        """Add a number that `read` fills in and `write` stores."""
+        box = QSpinBox(minimum=least, maximum=most)
+        box.valueChanged.connect(lambda value: self.apply(partial(write, value)))
+        self.on_show(lambda settings: box.setValue(read(settings)))
+        self._add_number(title, box)
+
+    def _add_number(self, title: str, box: QSpinBox | QDoubleSpinBox) -> None:
+        box.setKeyboardTracking(False)
+        box.setFixedWidth(box.fontMetrics().averageCharWidth() * 22)
+        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.add(title, box, None)
 
     def choice(
         self,
         title: str,
-        options: Mapping[str, str],
+        options: Mapping[str, str] | Callable[[ListeningSettings], Mapping[str, str]],
         read: Callable[[ListeningSettings], str],
         write: Callable[[str], object],
     ) -> QComboBox:
         """Add a drop-down list that `read` fills in and `write` stores. `options` gives the caption of each value."""
         box = QComboBox()
-        for value, caption in options.items():
-            box.addItem(caption, str(value))
+
+        def show(settings: ListeningSettings) -> None:
+            box.clear()
+            for value, caption in (options(settings) if callable(options) else options).items():
+                box.addItem(caption, str(value))
+            box.setCurrentIndex(box.findData(str(read(settings))))
+
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         box.activated.connect(lambda index: self.apply(partial(write, box.itemData(index))))
-        self.on_show(lambda settings: box.setCurrentIndex(box.findData(str(read(settings)))))
+        self.on_show(show)
         self.add(title, box)
         return box
 
     def line(self, title: str, read: Callable[[ListeningSettings], str], write: Callable[[str], object]) -> QLineEdit:
         """Add a line of text that `read` fills in and `write` stores."""
+        box = self.line_field(read, write)
+        self.add(title, box)
+        return box
+
+    def line_field(self, read: Callable[[ListeningSettings], str], write: Callable[[str], object]) -> QLineEdit:
+        """As `line`, for the caller to place."""
         box = QLineEdit()
 
         def finish() -> None:
@@ -185,12 +241,11 @@ class Form(QObject):
 
         box.editingFinished.connect(finish)
         self.on_show(show)
-        self.add(title, box)
         return box
 
-    def text(self, title: str, name: str) -> None:
+    def text(self, title: str, name: str) -> QLineEdit:
         """Add a line of text for one setting."""
-        self.line(title, partial(setting, name=name), partial(change_setting, self.project, name))
+        return self.line(title, partial(self.read, name=name), partial(self.write, name))
 
     def paragraph(self, title: str, name: str, lines: int) -> None:
         """Add a box of text, which is saved after a pause in typing."""
@@ -203,8 +258,8 @@ class Form(QObject):
                 self._pause.start()
 
         def show(settings: ListeningSettings) -> None:
-            if name not in self._typed and box.toPlainText() != setting(settings, name):
-                box.setPlainText(setting(settings, name))
+            if name not in self._typed and box.toPlainText() != self.read(settings, name):
+                box.setPlainText(self.read(settings, name))
 
         box.textChanged.connect(typed)
         self.on_show(show)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QTabWidget, QWidget
 
 from lingual_al.audio.reading import SUFFIXES, Source, read_channels
 from lingual_al.gui.listening.stimuli import settings_tabs
+from lingual_al.gui.listening.stimuli.blocks_tab import BlocksTab
 from lingual_al.gui.listening.stimuli.design_tab import DesignTab
 from lingual_al.gui.listening.stimuli.draft.dialog import DraftDialog
 from lingual_al.gui.listening.stimuli.form import Form
@@ -15,9 +16,12 @@ from lingual_al.gui.shell.actions import Action
 from lingual_al.gui.shell.page import Context, Page
 from lingual_al.gui.widgets import button, choose_files, choose_folder, choose_table, column, empty_view, label, row
 from lingual_al.gui.widgets.devices import output_action
+from lingual_al.words import counted
 from lingual_al.workflows.listening.stimuli.draft import Draft, draft_from_sounds, draft_from_table
 from lingual_al.workflows.listening.stimuli.grid import Grid, read_grid
+from lingual_al.workflows.listening.stimuli.loudness import match_levels
 from lingual_al.workflows.listening.stimuli.spellings import project_stimuli
+from lingual_al.workflows.listening.stimuli.wording import length_sentence
 
 _ADVICE = (
     "Choose a folder of sounds. Factors and items are proposed from names such as lemon_early_modal.wav, and you can "
@@ -30,6 +34,7 @@ class SetupTab(StrEnum):
 
     DESIGN = "Design"
     TASK = "Task"
+    BLOCKS = "Blocks"
     SESSION = "Session"
     TEXTS = "Texts"
     PARTICIPANTS = "Participants"
@@ -44,6 +49,9 @@ class StimuliPage(Page):
         self.form.refused.connect(self._refused)
         self.design = DesignTab(self.form)
         self.design.play_wanted.connect(self._play)
+        self.design.matching_wanted.connect(self._match_levels)
+        self.blocks = BlocksTab(self.form)
+        self.length = label(role="heading")
         self._empty = empty_view(
             "No stimuli yet",
             _ADVICE,
@@ -58,10 +66,12 @@ class StimuliPage(Page):
         self.tabs.setAccessibleName("Parts of the set-up")
         self._tab_widgets: dict[SetupTab, QWidget] = {}
         self._add_tab(SetupTab.DESIGN, "Design", self._stimuli)
-        self._add_tab(SetupTab.TASK, "Task", settings_tabs.task_tab(self.form))
+        self._add_tab(SetupTab.TASK, "Task", settings_tabs.task_tab(self.form, self.length))
+        self._add_tab(SetupTab.BLOCKS, "Blocks", self.blocks)
         self._add_tab(SetupTab.SESSION, "Session", settings_tabs.session_tab(self.form))
         self._add_tab(SetupTab.TEXTS, "Texts", settings_tabs.texts_tab(self.form))
         self._add_tab(SetupTab.PARTICIPANTS, "Participants", settings_tabs.participants_tab(self.form))
+        self.tabs.currentChanged.connect(lambda: self.form.show())  # the blocks decide which fields apply
         self.tabs.currentChanged.connect(self._update_grid_if_shown)
         self.refusal = label(role="warning")
         self.refusal.hide()
@@ -99,6 +109,7 @@ class StimuliPage(Page):
         if focused and self.isAncestorOf(focused):
             focused.clearFocus()
         self.form.flush()
+        self.blocks.form.flush()
         self.context.player.stop()
 
     def _add_tab(self, tab: SetupTab, caption: str, widget: QWidget) -> None:
@@ -111,6 +122,9 @@ class StimuliPage(Page):
     def _show(self, grid: Grid) -> None:
         self.grid = grid
         self.design.show_grid(grid)
+        self.blocks.show_grid(grid)
+        block = self.form.settings.all_blocks[0]
+        self.length.setText(length_sentence(block, grid.lengths[block.name]) if block.name in grid.lengths else "")
         if grid.stimuli or grid.factors or grid.error:
             self._stimuli.setCurrentWidget(self.design)
         else:
@@ -118,8 +132,16 @@ class StimuliPage(Page):
         self.edit_button.setEnabled(bool(grid.stimuli))
 
     def _update_grid_if_shown(self) -> None:
-        if self.tabs.currentWidget() is self._stimuli:
+        shown = self.tabs.currentWidget()
+        if any(shown is self._tab_widgets[tab] for tab in (SetupTab.DESIGN, SetupTab.TASK, SetupTab.BLOCKS)):
             self._read_grid("")
+
+    def _match_levels(self) -> None:
+        def done(count: int) -> None:
+            self.context.say(f"Listed a copy at the test sounds' level for {counted(count, 'sound')}.")
+            self.refresh()
+
+        self.context.tasks.start("Matching the levels", partial(match_levels, self.context.project), done)
 
     def _saved(self) -> None:
         self.refusal.hide()

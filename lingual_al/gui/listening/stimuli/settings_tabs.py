@@ -5,20 +5,19 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from lingual_al.cues.methods import LearnerMethod
+from lingual_al.cues.scale import AnswerKind
+from lingual_al.gui.listening.stimuli.answer_cards import answers_card, keys_card
 from lingual_al.gui.listening.stimuli.form import Form
 from lingual_al.gui.widgets import button, choose_table, column, holder, label, row, scrolled
 from lingual_al.project.settings.blocks import MAX_TRIALS
-from lingual_al.project.settings.listening import NAMED_KEYS, ListeningSettings
+from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.workflows.listening.stimuli.settings import (
     Stopping,
-    change_setting,
-    rename_label,
     set_covariates,
     set_participant_fields,
     set_reference,
     set_stopping,
     stopping_of,
-    swap_labels,
 )
 
 _METHOD_CHOICES: dict[str, str] = {
@@ -51,63 +50,49 @@ def _two_columns(left: list[QWidget], right: list[QWidget]) -> QWidget:
     return scrolled(holder(row((left_column, 1), (right_column, 1))))
 
 
-def task_tab(form: Form) -> QWidget:
-    return _two_columns([_answers(form), _keys(form)], [_method(form)])
+def task_tab(form: Form, length: QWidget) -> QWidget:
+    """`length` shows how many trials a session will have."""
+    return _two_columns([answers_card(form), keys_card(form)], [_method(form, length)])
 
 
-def _answers(form: Form) -> QWidget:
-    project = form.project
-    card = form.card(
-        "Answers", "Labels go into the data; stored answers follow a new name. Weights are positive towards the first."
-    )
-
-    def label_of(index: int, settings: ListeningSettings) -> str:
-        return settings.labels[index]
-
-    def button_of(index: int, settings: ListeningSettings) -> str:
-        return settings.button(settings.labels[index])
-
-    def set_button(index: int, text: str) -> None:
-        settings = form.settings
-        change_setting(project, "buttons", settings.buttons | {settings.labels[index]: text})
-
-    for index, ordinal in enumerate(("First", "Second")):
-        form.line(f"{ordinal} label", partial(label_of, index), partial(rename_label, project, index))
-        form.line(f"{ordinal} button reads", partial(button_of, index), partial(set_button, index))
-    swap = button("Swap first and second", lambda: form.apply(partial(swap_labels, project)))
-    form.note(_left_aligned(swap))
-    return card
+def method_choices(settings: ListeningSettings) -> dict[str, str]:
+    unsuited = None if settings.scale.is_two_choice else LearnerMethod.PAPER
+    return {method: caption for method, caption in _METHOD_CHOICES.items() if method != unsuited}
 
 
-def _keys(form: Form) -> QWidget:
-    card = form.card("Keys", f"One character, or one of {', '.join(NAMED_KEYS)}.")
-
-    def set_key(side: int, key: str) -> None:
-        keys = list(form.settings.keys)
-        keys[side] = key.title()
-        change_setting(form.project, "keys", keys)
-
-    form.line("Left button's key", lambda settings: settings.keys[0], partial(set_key, 0))
-    form.line("Right button's key", lambda settings: settings.keys[1], partial(set_key, 1))
-    form.text("Replay key", "replay_key")
-    form.check("Swap the buttons' sides for every other participant", "counterbalance_sides")
-    return card
+def _is_balanced(settings: ListeningSettings) -> bool:
+    return settings.method == LearnerMethod.BALANCED
 
 
-def _method(form: Form) -> QWidget:
+def _method(form: Form, length: QWidget) -> QWidget:
     card = form.card("Method and stopping")
-    set_method = partial(change_setting, form.project, "method")
-    form.choice("Method", _METHOD_CHOICES, lambda settings: settings.method, set_method)
-    about = label(role="hint")
-    form.note(about)
-    stopping = form.choice(
-        "A session ends", _STOPPING_CHOICES, stopping_of, lambda chosen: set_stopping(form.project, Stopping(chosen))
-    )
-    target = form.number("Target error (RMSE)", "target_rmse", 0.5, least=0.01, step=0.01)
-    least = form.number("At least", "min_trials", MAX_TRIALS, unit="trials")
-    form.number("At most", "max_trials", MAX_TRIALS, least=1, unit="trials")
-    earlier = form.check("Start each listener from what earlier listeners showed", "use_earlier_listeners")
-    form.check("Allow for lapses of attention in the results", "lapses")
+    form.choice("Method", method_choices, lambda settings: settings.method, partial(form.write, "method"))
+    form.hint(lambda settings: _ABOUT_METHOD[settings.method])
+
+    def methods(settings: ListeningSettings) -> set[LearnerMethod]:
+        return {settings.method, *(block.method for block in settings.blocks if block.method)}
+
+    with form.only_when(lambda settings: methods(settings) != {LearnerMethod.BALANCED}):
+        form.choice(
+            "A session ends",
+            _STOPPING_CHOICES,
+            stopping_of,
+            lambda chosen: set_stopping(form.project, Stopping(chosen)),
+        )
+    with form.only_when(lambda settings: stopping_of(settings) is Stopping.TARGET):
+        form.number("Target error (RMSE)", "target_rmse", 0.5, least=0.01, step=0.01)
+    with form.only_when(lambda settings: methods(settings) != {LearnerMethod.BALANCED}):
+        form.number("At least", "min_trials", MAX_TRIALS, unit="trials")
+    with form.only_when(lambda settings: LearnerMethod.BALANCED in methods(settings)):
+        form.number("Repetitions", "repetitions", MAX_TRIALS, zero="as many as fit")
+    with form.only_when(lambda settings: methods(settings) != {LearnerMethod.BALANCED} or not settings.repetitions):
+        form.number("At most", "max_trials", MAX_TRIALS, least=1, unit="trials")
+    with form.only_when(lambda settings: _is_balanced(settings) and not settings.blocks):
+        form.note(length)
+    with form.only_when(lambda settings: LearnerMethod.BAYES in methods(settings)):
+        form.check("Start each listener from what earlier listeners showed", "use_earlier_listeners")
+    with form.only_when(lambda settings: settings.scale.is_two_choice):
+        form.check("Allow for lapses of attention in the results", "lapses")
 
     def choose() -> None:
         if path := choose_table(card, "Reference scenario"):
@@ -116,14 +101,9 @@ def _method(form: Form) -> QWidget:
     reference = label()
     remove = button("Remove", partial(form.set, "reference_scenario", ""))
     form.add("Reference scenario", reference, None, button("Choose…", choose), remove)
-    form.note(label("Expected probabilities of the first label, for the results to be compared with.", "hint"))
+    form.note(label("The answers that you expect in each condition, for the results to be compared with.", "hint"))
 
     def show(settings: ListeningSettings) -> None:
-        about.setText(_ABOUT_METHOD[settings.method])
-        stopping.setEnabled(settings.method != LearnerMethod.BALANCED)
-        form.show_row(target, stopping_of(settings) is Stopping.TARGET)
-        least.setEnabled(settings.method != LearnerMethod.BALANCED)
-        earlier.setEnabled(settings.method == LearnerMethod.BAYES)
         reference.setText(settings.reference_scenario or "None")
         remove.setEnabled(bool(settings.reference_scenario))
 
@@ -135,14 +115,16 @@ def session_tab(form: Form) -> QWidget:
     course = form.card(
         "Course of a session",
         "Give sounds the role practice, filler or catch with Edit stimuli. Practice sounds are each played once; "
-        "if there are none, test sounds can stand in.",
+        "if there are none, test sounds can stand in. Fillers and catch trials come at random places.",
     )
     form.check("Begin with a volume check", "volume_check")
     form.number("Practice on test sounds", "practice_trials", MAX_TRIALS, unit="trials", zero="none")
-    form.number("A filler after every", "filler_every", MAX_TRIALS, unit="trials", zero="no fillers")
-    form.number("A catch trial after every", "catch_every", MAX_TRIALS, unit="trials", zero="no catch trials")
+    form.number("One filler for every", "filler_every", MAX_TRIALS, unit="trials", zero="no fillers")
+    form.number("One catch trial for every", "catch_every", MAX_TRIALS, unit="trials", zero="no catch trials")
     form.number("A break after every", "break_every", MAX_TRIALS, unit="trials", zero="no breaks")
     form.check("Show participants their progress", "show_progress")
+    with form.only_when(lambda settings: settings.allow_level_differences):
+        form.check("Allow other sounds to be louder or softer than the test sounds", "allow_level_differences")
     trial = form.card("Each trial")
     form.number("Pause before the sound", "pause_before", 600, unit="s", step=0.1)
     form.number("Pause after the answer", "pause_after", 600, unit="s", step=0.1)
@@ -155,20 +137,30 @@ def session_tab(form: Form) -> QWidget:
 def texts_tab(form: Form) -> QWidget:
     screens = form.card("Screens", "In any language. The response buttons are under Task.")
     form.paragraph("Volume check", "texts.volume", 2)
-    form.paragraph("Instructions", "texts.instructions", 9)
+    form.paragraph("Instructions", "texts.instructions", 7)
     form.paragraph("Before practice", "texts.practice", 2)
     form.paragraph("After practice", "texts.start", 2)
-    form.paragraph("End", "texts.end", 3)
+    with form.only_when(lambda settings: settings.blocks):
+        form.paragraph("Before a block", "texts.next_block", 2)
+    form.paragraph("On resuming", "texts.resumed", 2)
+    form.paragraph("End", "texts.end", 2)
     trials = form.card("Between and during trials")
     form.paragraph("Question", "texts.question", 2)
     form.paragraph("After a time-out", "texts.timeout", 2)
     form.paragraph("Break", "texts.rest", 2)
     form.paragraph("Paused", "texts.paused", 2)
     form.paragraph("Sound muted", "texts.muted", 2)
+    with form.only_when(lambda settings: settings.blocks):
+        form.text("During exposure", "texts.listen")
+        form.text("After a right answer", "texts.right")
+        form.text("After a wrong answer", "texts.wrong")
     buttons = form.card("Buttons")
     form.text("Play", "texts.play")
     form.text("Replay", "texts.replay")
     form.text("Continue", "texts.proceed")
+    with form.only_when(lambda settings: settings.answer_kind == AnswerKind.SLIDER):
+        form.text("Confirm", "texts.confirm")
+    form.text("The space bar's name", "texts.space_key")
     return _two_columns([screens], [trials, buttons])
 
 
@@ -192,14 +184,9 @@ def participants_tab(form: Form) -> QWidget:
         "Exclusion criteria", "They apply to every session, past and future. Loosening one takes its exclusions back."
     )
     form.number("Catch trials right, at least", "exclusion.min_catch_correct", 100, unit="%", step=5, zero="any")
+    form.note(label("Time-outs are left out, and one wrong answer alone excludes nobody.", "hint"))
     form.number("Time-outs, at most", "exclusion.max_timeouts", 100, unit="%", step=5)
     form.number("The same answer, at most", "exclusion.max_same_answer", 100, least=50, unit="%", step=5)
     form.number("Median reaction time, at least", "exclusion.min_median_rt", 600, unit="s", step=0.1, zero="any")
     form.check("Exclude sessions that are not finished", "exclusion.unfinished")
     return _two_columns([fields], [criteria])
-
-
-def _left_aligned(widget: QWidget) -> QWidget:
-    layout = row(widget, None)
-    layout.setContentsMargins(0, 0, 0, 0)
-    return holder(layout)

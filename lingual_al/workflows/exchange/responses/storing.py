@@ -45,7 +45,7 @@ def study_so_far(project: Project) -> StudySoFar:
         levels[factor] = list(dict.fromkeys(test.levels[factor] for test in tests if factor in test.levels))
     chosen = settings.labels != ListeningSettings().labels or settings.buttons or any(one.expected for one in stimuli)
     fixed = bool(heard.labels_in_use(project) or (stimuli and chosen) or not settings.scale.is_two_choice)
-    blocks = tuple(dict.fromkeys([*(block.name for block in settings.blocks), *heard.answered_blocks(project)]))
+    blocks = tuple(dict.fromkeys([*(block.name for block in settings.blocks), *heard.block_kinds(project)]))
     return StudySoFar(settings.scale, settings.renamed_labels if fixed else {}, fixed, levels, blocks)
 
 

@@ -104,7 +104,7 @@ def resume(project: Project, player: Player, session_id: str) -> SessionTrials:
         raise UserError("That session is over, and cannot be resumed.")
     plan = read_plan(project, session_id)
     study = planned_study(project, plan, session)
-    check_ready(project, study)
+    check_ready(project, study, resuming=True)
     player.open()
     return SessionTrials(project, study, session, plan, resuming=True)
 

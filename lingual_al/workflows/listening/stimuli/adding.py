@@ -17,12 +17,13 @@ from lingual_al.project.folder import SETTINGS_FILE, Project
 from lingual_al.project.settings import Settings
 from lingual_al.project.settings.file import read_settings, write_settings
 from lingual_al.project.settings.listening import ListeningSettings
-from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, with_role, write_stimuli
+from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, with_labels, with_role, write_stimuli
 from lingual_al.project.swapping import Swap, swapping
 from lingual_al.words import name_some
 from lingual_al.workflows.listening.stimuli.checks import Fault, find_faults
 from lingual_al.workflows.listening.stimuli.draft import ColumnUse, draft_from_sounds, draft_from_table
 from lingual_al.workflows.listening.stimuli.homes import find_homes, needs_copying
+from lingual_al.workflows.listening.stimuli.pictures import picture_faults, stage_pictures
 from lingual_al.workflows.listening.stimuli.spellings import (
     AlikeValues,
     DoubtfulStimulusSpellings,
@@ -127,6 +128,8 @@ def stage_stimuli(
     faults = {} if measured else find_faults(project.path, stimuli, runner)
     if not allow_faults:
         _refuse_unplayable(faults.values())
+        if unusable := picture_faults(project.path, stimuli):
+            raise UserError(f"{name_some([cause.rstrip('.') for cause in unusable], 3)}. Nothing was added.")
     new_table = swap.new_version(TABLE)  # before it is read, so that an edit from now on is noticed
     old = project_stimuli(project)
     answered = heard.answered_stimuli(project)
@@ -140,7 +143,7 @@ def stage_stimuli(
     settings = project.settings.listening
     new = [
         replace(stimulus, file=homes.by_source[stimulus.file], expected=as_known(stimulus.expected, settings.labels))
-        for stimulus in settled.stimuli
+        for stimulus in stage_pictures(project.path, swap, with_labels(settled.stimuli, settings.labels))
     ]
     table = _combined(kept, new, replacing, homes.outdated)
     tests = with_role(table, "test")

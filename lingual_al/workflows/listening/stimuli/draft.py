@@ -11,9 +11,20 @@ from lingual_al.audio.reading import sound_files
 from lingual_al.errors import UserError
 from lingual_al.formats.sound_names.parts import name_steps
 from lingual_al.formats.sound_names.patterns import NamePattern
-from lingual_al.formats.tables import REMARKS, Row, read_table
+from lingual_al.formats.tables import REMARKS, Row, read_table, typed_path
 from lingual_al.parsing import column_name
-from lingual_al.project.stimuli import MAX_STIMULI, OWN_COLUMNS, ROLES, Stimulus, factors_of, parse_stimuli, with_role
+from lingual_al.project.stimuli import (
+    BUTTON_PREFIX,
+    MAX_STIMULI,
+    OWN_COLUMNS,
+    ROLES,
+    Stimulus,
+    button_labels,
+    factors_of,
+    is_picture,
+    parse_stimuli,
+    with_role,
+)
 from lingual_al.workflows.listening.stimuli.naming import patterns_for, read_names, role_in
 from lingual_al.workflows.listening.stimuli.spellings import settle_spellings
 
@@ -28,6 +39,7 @@ class ColumnUse(StrEnum):
     ROLE = "role"
     EXPECTED = "expected"
     TEXT = "text"
+    BUTTON = "button"  # one for each label, or none
 
 
 FREE_USES = (ColumnUse.FACTOR, ColumnUse.ITEM, ColumnUse.IGNORE)
@@ -75,6 +87,9 @@ class Draft:
             Column("expected", ColumnUse.EXPECTED, [stimulus.expected for stimulus in stimuli]),
             Column("text", ColumnUse.TEXT, [stimulus.text for stimulus in stimuli]),
         ]
+        for label in button_labels(stimuli):
+            shown = [stimulus.buttons.get(label, "") for stimulus in stimuli]
+            columns.append(Column(BUTTON_PREFIX + label, ColumnUse.BUTTON, shown))
         return cls(folder, [stimulus.file for stimulus in stimuli], columns)
 
     def columns_for(self, *uses: ColumnUse) -> list[Column]:
@@ -130,6 +145,13 @@ class Draft:
         position = len(self.columns_for(*FREE_USES))
         self.columns.insert(position, Column(f"factor_{position}", ColumnUse.FACTOR, [""] * len(self.files)))
 
+    def add_buttons(self, labels: Sequence[str]) -> None:
+        """Add an empty column for each label's button, unless it has one."""
+        present = {column_name(column.name) for column in self.columns_for(ColumnUse.BUTTON)}
+        for label in labels:
+            if column_name(BUTTON_PREFIX + label) not in present:
+                self.columns.append(Column(BUTTON_PREFIX + label, ColumnUse.BUTTON, [""] * len(self.files)))
+
     def stimuli(self) -> list[Stimulus]:
         """The rows, with whole paths. Several columns used as the item are joined."""
         factors = self._levels_by_factor()
@@ -137,6 +159,7 @@ class Draft:
         roles = self._fixed_values(ColumnUse.ROLE)
         texts = self._fixed_values(ColumnUse.TEXT)
         expected = self._fixed_values(ColumnUse.EXPECTED)
+        buttons = self._buttons_by_label()
         if unknown := set(roles) - set(ROLES):
             raise UserError(f"The role “{unknown.pop()}” is none of {', '.join(ROLES)}.")
         return [
@@ -147,6 +170,7 @@ class Draft:
                 text=texts[row],
                 role=roles[row],
                 expected=expected[row],
+                buttons={label: shown[row] for label, shown in buttons.items() if shown[row]},
             )
             for row, file in enumerate(self.files)
         ]
@@ -170,10 +194,20 @@ class Draft:
         factors = {}
         for column in self.columns_for(ColumnUse.FACTOR):
             name = column_name(column.name)
-            if not name or name in OWN_COLUMNS or name in factors:
+            if not name or name in OWN_COLUMNS or name in factors or name.startswith(BUTTON_PREFIX):
                 raise UserError(f"Give each factor a name of its own, other than {', '.join(OWN_COLUMNS)}.")
             factors[name] = column.values
         return factors
+
+    def _buttons_by_label(self) -> dict[str, list[str]]:
+        buttons = {}
+        for column in self.columns_for(ColumnUse.BUTTON):
+            whole = {shown: self._picture_path(shown) for shown in set(column.values) if is_picture(shown)}
+            buttons[column.name.removeprefix(BUTTON_PREFIX)] = [whole.get(shown, shown) for shown in column.values]
+        return buttons
+
+    def _picture_path(self, typed: str) -> str:
+        return typed_path(self.folder, typed).as_posix()
 
     def _fixed_values(self, use: ColumnUse) -> list[str]:
         return self.columns_for(use)[0].values

@@ -14,7 +14,10 @@ from lingual_al.project.folder import Project
 from lingual_al.project.heard import answered_stimuli
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import Stimulus, factors_of, with_role
+from lingual_al.workflows.listening.stimuli.blocks import BlockLength, choices_of, length_of
 from lingual_al.workflows.listening.stimuli.checks import Fault, find_faults
+from lingual_al.workflows.listening.stimuli.loudness import OddLevels, find_odd_levels
+from lingual_al.workflows.listening.stimuli.problems import block_problems, stimulus_problems
 from lingual_al.workflows.listening.stimuli.spellings import project_stimuli
 from lingual_al.workflows.listening.stimuli.study import check_factors, design_of, level_order
 
@@ -45,8 +48,12 @@ class Grid:
     items: list[str] = field(default_factory=list)
     cells: dict[tuple[GridCondition, str], list[Stimulus]] = field(default_factory=dict)  # those that have sounds
     items_filled: Counter[GridCondition] = field(default_factory=Counter)  # how many items have a sound in each
-    labels: tuple[str, ...] = ()  # the study's answers
     faults: dict[str, Fault] = field(default_factory=dict)  # by file
+    problems: list[str] = field(default_factory=list)  # of the stimuli, beside their sounds' faults
+    block_problems: list[str] = field(default_factory=list)
+    odd_levels: list[OddLevels] = field(default_factory=list)
+    lengths: dict[str, BlockLength] = field(default_factory=dict)  # by block
+    choices: dict[str, list[str]] = field(default_factory=dict)  # by which a block can choose its sounds
     error: str = ""  # the message with which the table or its design is refused
     from_answers: bool = False  # there are no stimuli, and the factors are those of imported answers
 
@@ -65,9 +72,12 @@ class Grid:
         """The conditions in which an item has no sound."""
         return [condition for condition in self.conditions if self.items_filled[condition] < len(self.items)]
 
-    def catches_without_answer(self) -> list[Stimulus]:
-        """The catch trials whose expected answer is none of the labels."""
-        return [catch for catch in with_role(self.stimuli, "catch") if catch.expected not in self.labels]
+    def items_without_buttons(self) -> list[str]:
+        """The items with a test sound that shows the study's own buttons, while others have theirs."""
+        tests = with_role(self.stimuli, "test")
+        if not any(test.buttons for test in tests):
+            return []
+        return list(dict.fromkeys(test.item or test.file for test in tests if not test.buttons))
 
 
 def read_grid(project: Project, runner: Runner) -> Grid:
@@ -80,14 +90,21 @@ def read_grid(project: Project, runner: Runner) -> Grid:
     except UserError as error:
         return Grid(error=str(error))
     if stimuli:
-        return _lay_out(settings, stimuli, find_faults(project.path, stimuli, runner))
+        grid = _lay_out(settings, stimuli, find_faults(project.path, stimuli, runner))
+        grid.problems = stimulus_problems(project.path, settings, stimuli)
+        grid.odd_levels = find_odd_levels(project, stimuli, runner)
+        grid.choices = choices_of(stimuli)
+        if not grid.error:
+            grid.block_problems = block_problems(settings, stimuli)
+            grid.lengths = {block.name: length_of(settings, block, stimuli) for block in settings.all_blocks}
+        return grid
     if answered := answered_stimuli(project):
         return Grid(factors=_lay_out(settings, answered, {}).factors, from_answers=True)
     return Grid()
 
 
 def _lay_out(settings: ListeningSettings, stimuli: list[Stimulus], faults: dict[str, Fault]) -> Grid:
-    grid = Grid(stimuli, labels=settings.labels, faults=faults)
+    grid = Grid(stimuli, faults=faults)
     tests = with_role(stimuli, "test")
     ordered = {}
     try:

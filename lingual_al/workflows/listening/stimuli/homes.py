@@ -68,7 +68,7 @@ class _HomeFinder:
 
     def take(self, stimulus: Stimulus, path: Path, wanted: PurePosixPath) -> str:
         """The first home that the sound at `path` may have: the one `wanted`, or that with a number."""
-        for home in _numbered(wanted):
+        for home in numbered(wanted):
             row = self._rows.get(home.casefold())
             if row:
                 home = row.file
@@ -126,7 +126,8 @@ def _wanted_home(path: Path, root: Path | None) -> PurePosixPath:
     return PurePosixPath(FOLDER, portable_path(unicodedata.normalize("NFC", name)))
 
 
-def _numbered(wanted: PurePosixPath) -> Iterator[str]:
+def numbered(wanted: PurePosixPath) -> Iterator[str]:
+    """The home that is wanted, and then that with each number."""
     yield str(wanted)
     for number in count(2):
         yield str(wanted.with_stem(f"{wanted.stem} ({number})"))

@@ -21,7 +21,7 @@ from lingual_al.project.own_tables import reading_own
 from lingual_al.project.sessions import read_sessions
 from lingual_al.project.settings.faults import describe_fault
 from lingual_al.project.settings.listening import ListeningSettings
-from lingual_al.project.stimuli import factors_of, read_stimuli, write_stimuli
+from lingual_al.project.stimuli import Stimulus, factors_of, read_stimuli, with_labels, write_stimuli
 from lingual_al.workflows.listening.planning.scenario import read_scenario
 from lingual_al.workflows.listening.stimuli.study import check_covariates, load_study, save_listening
 
@@ -47,7 +47,7 @@ def change_setting(project: Project, name: str, value: object) -> None:
 
 
 def rename_label(project: Project, index: int, name: str) -> None:
-    """Rename a label. Stored answers, its button's text and catch trials follow it."""
+    """Rename a label. Stored answers, its buttons and expected answers follow it."""
     settings = project.settings.listening
     old_name = settings.labels[index]
     new_name = tidy_name(name)
@@ -55,19 +55,24 @@ def rename_label(project: Project, index: int, name: str) -> None:
     def renamed(label: str) -> str:
         return new_name if label == old_name else label
 
-    stimuli = read_stimuli(project.path)
-    first, second = settings.labels
+    stimuli = with_labels(read_stimuli(project.path), settings.labels)
     buttons = {renamed(label): text for label, text in settings.buttons.items()}
     if old_name not in settings.buttons and any(session.kind == "person" for session in read_sessions(project)):
         buttons[new_name] = old_name  # later participants must read what the earlier ones did
     former = {old: renamed(new) for old, new in settings.renamed_labels.items()} | {old_name: new_name}
     if former.pop(new_name, new_name) != new_name and new_name in heard.stored_labels(project):
-        raise UserError(f"Some answers were stored when “{new_name}” meant the other response. Choose another name.")
-    labels = (renamed(first), renamed(second))
-    save_listening(project, replace(settings, labels=labels, former_labels=former, buttons=buttons))
-    if any(stimulus.expected == old_name for stimulus in stimuli):
-        stimuli = [dataclasses.replace(stimulus, expected=renamed(stimulus.expected)) for stimulus in stimuli]
-        write_stimuli(project.path, stimuli)
+        raise UserError(f"Some answers were stored when “{new_name}” meant another response. Choose another name.")
+    labels = tuple(map(renamed, settings.labels))
+    reference = settings.reference_label and renamed(settings.reference_label)
+    settings = replace(settings, labels=labels, former_labels=former, buttons=buttons, reference_label=reference)
+    save_listening(project, settings)
+
+    def follow(stimulus: Stimulus) -> Stimulus:
+        own_buttons = {renamed(label): shown for label, shown in stimulus.buttons.items()}
+        return dataclasses.replace(stimulus, expected=renamed(stimulus.expected), buttons=own_buttons)
+
+    if any(old_name in (stimulus.expected, *stimulus.buttons) for stimulus in stimuli):
+        write_stimuli(project.path, with_labels([follow(stimulus) for stimulus in stimuli], labels))
 
 
 def swap_labels(project: Project) -> None:

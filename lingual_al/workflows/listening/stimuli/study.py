@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from lingual_al.audio.reading import Source, check, content_hash
 from lingual_al.cues.design import Design, sort_levels
+from lingual_al.cues.scale import AnswerKind
 from lingual_al.errors import UserError
+from lingual_al.jobs import Runner
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.blocks import Block
@@ -16,6 +18,8 @@ from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import TABLE, Stimulus, factors_of, with_role
 from lingual_al.words import name_some
 from lingual_al.workflows.listening.stimuli.blocks import BLOCK_ROLES, stimuli_of_block
+from lingual_al.workflows.listening.stimuli.loudness import find_odd_levels
+from lingual_al.workflows.listening.stimuli.problems import block_problems, stimulus_problems
 from lingual_al.workflows.listening.stimuli.spellings import project_stimuli
 
 NO_STIMULI = "This project has no test stimuli yet. Add a folder of sounds or a stimulus table under Set up."
@@ -201,19 +205,25 @@ def _listed_levels(design: Design) -> str:
 
 def save_listening(project: Project, settings: ListeningSettings) -> None:
     """Store changed settings, unless that would give another meaning to answers already collected."""
-    if set(settings.labels) != set(project.settings.listening.labels):
+    old = project.settings.listening
+    if settings.scale != old.scale:
+        _check_scale(project, settings)
+    if set(settings.labels) != set(old.labels):
         _check_labels(project, settings)
+    if settings.blocks != old.blocks:
+        _check_block_kinds(project, settings)
     project.save_settings(replace(project.settings, listening=settings))
 
 
-def check_ready(project: Project, study: Study) -> None:
-    """Refuse to run people on sounds that are missing, unusable, or not those that earlier participants heard."""
+def check_ready(project: Project, study: Study, *, resuming: bool = False) -> None:
+    """Refuse to run people on a study that would go wrong, or on other sounds than earlier participants heard.
+
+    A session that has begun is resumed whatever its design, as that can no longer be changed.
+    """
+    _check_scale(project, study.settings)
     _check_labels(project, study.settings)
-    for catch in study.with_role("catch"):
-        if catch.expected not in study.settings.labels:
-            raise UserError(
-                f"{TABLE}: the catch trial {catch.file} needs an expected answer, {' or '.join(study.settings.labels)}."
-            )
+    if problems := stimulus_problems(project.path, study.settings, study.stimuli):
+        raise UserError(problems[0])
     files = list(dict.fromkeys(stimulus.file for stimulus in study.stimuli if stimulus.role != "unused"))
     if missing := [file for file in files if not (project.path / file).is_file()]:
         raise UserError(f"{TABLE}: missing from the project: {name_some(missing)}. Add the sounds again under Set up.")
@@ -221,6 +231,13 @@ def check_ready(project: Project, study: Study) -> None:
     if changes := heard.contradictions(answered, study.with_role("test")):
         raise UserError(f"{TABLE} has been changed since people answered: {name_some(changes)}. Change it back.")
     _check_sounds(project, files, {stimulus.file for stimulus in answered})
+    if resuming:
+        return
+    _check_block_kinds(project, study.settings)
+    if problems := block_problems(study.settings, study.stimuli):
+        raise UserError(f"{problems[0]} Correct that under Set up.")
+    if odd := find_odd_levels(project, study.stimuli, Runner()):
+        raise UserError(f"{odd[0].message} Under Set up, choose Match the levels, or Keep the levels if that is meant.")
 
 
 def _check_sounds(project: Project, files: list[str], answered_files: set[str]) -> None:
@@ -237,6 +254,29 @@ def _check_sounds(project: Project, files: list[str], answered_files: set[str]) 
         check(Source(project.path / file))
     if new:
         heard.store_sound_hashes(project, new)
+
+
+def _check_scale(project: Project, settings: ListeningSettings) -> None:
+    scale = settings.scale
+    for used in heard.scales_in_use(project):
+        if used.is_ordered and (used.kind, used.lowest, used.highest) != (scale.kind, scale.lowest, scale.highest):
+            had = f"a {'slider' if used.kind == AnswerKind.SLIDER else 'scale'} from {used.lowest} to {used.highest}"
+        elif used.is_ordered and used.labels == scale.labels[::-1]:
+            had = f"“{used.labels[0]}” at the high end"
+        elif (used.kind, used.size) != (scale.kind, scale.size):
+            had = f"{used.size} choices"
+        else:
+            continue
+        raise UserError(f"Participants have answered with {had}, so that must stay. Other answers need a new project.")
+
+
+def _check_block_kinds(project: Project, settings: ListeningSettings) -> None:
+    kinds = heard.block_kinds(project)
+    for block in settings.blocks:
+        if kinds.get(block.name, block.kind) != block.kind:
+            raise UserError(
+                f"Participants have had “{block.name}” as a {kinds[block.name]} block, so it must stay one."
+            )
 
 
 def _check_labels(project: Project, settings: ListeningSettings) -> None:

@@ -1,12 +1,14 @@
-"""The captions and sentences about a study's stimuli and its design grid."""
+"""The captions and sentences about a study's stimuli, its design grid and its blocks."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
+from lingual_al.project.settings.blocks import Block, BlockKind
 from lingual_al.project.stimuli import ROLES
-from lingual_al.words import name_some
+from lingual_al.words import counted, name_some
 from lingual_al.workflows.listening.stimuli.adding import StimuliAdded
+from lingual_al.workflows.listening.stimuli.blocks import BlockLength
 from lingual_al.workflows.listening.stimuli.checks import FaultKind
 from lingual_al.workflows.listening.stimuli.draft import ColumnUse, DraftCounts
 from lingual_al.workflows.listening.stimuli.grid import Grid, GridCondition
@@ -91,15 +93,48 @@ def grid_summary(grid: Grid) -> str:
     return "   ·   ".join(parts)
 
 
+def trials_caption(length: BlockLength) -> str:
+    if length.fewest < length.most:
+        return f"{length.fewest} to {counted(length.most, 'trial')}"
+    return counted(length.most, "trial")
+
+
+def block_caption(block: Block, length: BlockLength | None) -> str:
+    """A block's name, above a line on what it is."""
+    parts = [block.kind.value]
+    if length:
+        parts.append(trials_caption(length))
+    if block.visits:
+        parts.append(f"visit {', '.join(map(str, block.visits))}")
+    if block.group:
+        parts.append(f"group {block.group}")
+    return f"{block.name}\n{' · '.join(parts)}"
+
+
+def length_sentence(block: Block, length: BlockLength) -> str:
+    """The number of trials that a participant will really have."""
+    conditions = counted(length.conditions, "condition")
+    if not length.sounds:
+        return "No sounds."
+    if not length.most:
+        return f"Too few trials for one pass through the {conditions}."
+    if not length.passes:
+        return f"{trials_caption(length)}, chosen among {conditions}."
+    parts = conditions if block.kind == BlockKind.TEST else counted(length.sounds, "sound")
+    return f"{trials_caption(length)}: {parts} × {counted(length.passes, 'repetition')}."
+
+
 def grid_problems(grid: Grid) -> list[str]:
     """A line on each thing that is wrong. Those that stop a session come first."""
     lines = []
     if grid.error:
         lines.append(grid.error)
-    for catch in grid.catches_without_answer():
-        lines.append(f"{catch.file}: a catch trial needs an expected answer, {' or '.join(grid.labels)}.")
+    lines += grid.problems + grid.block_problems
+    lines += [odd.message for odd in grid.odd_levels]
     lines += [fault.message for fault in grid.faults.values() if not fault.playable]
     lines += [fault.message for fault in grid.faults.values() if fault.playable]
+    if plain := grid.items_without_buttons():
+        lines.append(f"No buttons of their own, so they show the labels: {_some_values(plain)}.")
     for factor in grid.factors:
         alike = factor.alike_levels
         if alike and not grid.from_answers:

@@ -18,9 +18,9 @@ from lingual_al.gui.listening.stimuli.draft.table import DraftTable
 from lingual_al.gui.listening.stimuli.pattern_field import PatternField
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.shell.tasks import Task
-from lingual_al.gui.widgets import button, column, holder, label, row, scrolled
+from lingual_al.gui.widgets import button, choose_file, column, holder, label, row, scrolled
 from lingual_al.jobs import Cancelled, Runner
-from lingual_al.project.stimuli import ROLES
+from lingual_al.project.stimuli import PICTURE_ENDINGS, ROLES
 from lingual_al.workflows.listening.stimuli.adding import StimuliAdded, add_stimuli
 from lingual_al.workflows.listening.stimuli.draft import FREE_USES, Column, ColumnUse, Draft
 from lingual_al.workflows.listening.stimuli.spellings import DoubtfulStimulusSpellings
@@ -31,7 +31,10 @@ from lingual_al.workflows.listening.stimuli.wording import (
     spellings_question,
 )
 
-_HINT = "Type in a cell to change it in every selected row. Click a heading to sort. Catch trials need “expected”."
+_HINT = (
+    "Type in a cell to change it in every selected row. Click a heading to sort. "
+    "Catch trials and feedback need “expected”."
+)
 _MOST_PREVIEW_CHARACTERS = 90
 
 
@@ -60,8 +63,13 @@ class DraftDialog(QDialog):
             button("They are different", partial(self._submit, join=False)),
         ]
         self.save = button("Save" if editing else "Add to the project", self._submit, primary=True)
+        self._add_buttons = button("Buttons by item", self._add_button_columns)
+        self._add_buttons.setToolTip("Adds a column for what each button shows: a text, or a picture.")
+        self._picture = button("Choose a picture…", self._choose_picture)
         buttons = row(
             button("Add a factor", self._add_factor),
+            self._add_buttons,
+            self._picture,
             button("Remove selected rows", self.table.remove_selected),
             None,
             self.replace,
@@ -102,6 +110,7 @@ class DraftDialog(QDialog):
             grid.addWidget(preview, number, 2)
         self._columns.setWidget(holder(grid))
         self._columns.setFixedHeight(min(grid.sizeHint().height() + 4, 220))
+        self._picture.setVisible(bool(self.draft.columns_for(ColumnUse.BUTTON)))
         self.table.reload()
 
     def _name_field(self, number: int, draft_column: Column) -> QLineEdit:
@@ -136,6 +145,18 @@ class DraftDialog(QDialog):
     def _add_factor(self) -> None:
         self.draft.add_factor()
         self._show_columns()
+
+    def _add_button_columns(self) -> None:
+        self.draft.add_buttons(self._context.project.settings.listening.labels)
+        self._show_columns()
+        self.table.scrollTo(self.table.model().index(0, len(self.draft.columns)))
+
+    def _choose_picture(self) -> None:
+        patterns = " ".join(f"*{ending}" for ending in PICTURE_ENDINGS)
+        if not self.table.is_at_button():
+            self._show_problem("First select, in a button's column, the cells that are to show the picture.")
+        elif picture := choose_file(self, "Picture", f"Pictures ({patterns})"):
+            self.table.fill_current(picture.as_posix())
 
     def _submit(self, *, join: bool | None = None) -> None:
         self.pattern.flush()

@@ -17,7 +17,7 @@ _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 
 
 class DraftTable(QTableView):
-    """What is typed in a cell goes to every selected row. `labels` are offered as catch trials' answers."""
+    """What is typed in a cell goes to every selected row. `labels` are offered as the expected answers."""
 
     changed = Signal()
 
@@ -41,7 +41,8 @@ class DraftTable(QTableView):
         self._model.beginResetModel()
         self._model.endResetModel()
         for section in range(self._model.columnCount()):
-            longest = max([*self._model.values(section), "expected  "], key=len)
+            heading = self._model.headerData(section, Qt.Orientation.Horizontal, _SHOWN[0])
+            longest = max([*self._model.values(section), "expected  ", heading], key=len)
             self.setColumnWidth(section, min(380, self.fontMetrics().horizontalAdvance(longest) + 32))
         self.changed.emit()
 
@@ -51,6 +52,14 @@ class DraftTable(QTableView):
     def remove_selected(self) -> None:
         self._draft.remove(self._selected_rows())
         self.reload()
+
+    def is_at_button(self) -> bool:
+        """Whether the current cell is in a button's column."""
+        section = self.currentIndex().column()
+        return section > _FILE_SECTION and self._model.draft_column(section).use == ColumnUse.BUTTON
+
+    def fill_current(self, text: str) -> None:
+        self._fill(self.currentIndex().row(), self.currentIndex().column(), text)
 
     def _selected_rows(self) -> set[int]:
         # Qt's list of selected cells would be slow in a large table.
