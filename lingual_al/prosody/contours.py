@@ -7,6 +7,7 @@ subtracted; the tests compare the two.
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -215,7 +216,7 @@ def _power(samples: np.ndarray, rate: int, times: np.ndarray) -> np.ndarray:
     sums[1, half : half + block_count] = np.einsum("ij,ij->i", blocks, blocks)
     sums[0, half + block_count] = rest.sum()
     sums[1, half + block_count] = rest @ rest
-    at_edges = np.kaiser(2 * half + 1, 2 * np.pi**2 + 0.5)
+    at_edges = _kaiser_window(2 * half + 1)
     window = (at_edges[1:] + at_edges[:-1]) / (2 * at_edges.sum() * block_size)
 
     # A frame's centre falls between two block edges: weigh the windows centred on both.
@@ -227,3 +228,8 @@ def _power(samples: np.ndarray, rate: int, times: np.ndarray) -> np.ndarray:
     mean = total / (2 * half * block_size)
     power = np.einsum("ij,ij->i", squared - 2 * mean[:, None] * plain, weights) + mean**2
     return np.maximum(power, 1e-30)
+
+
+@cache  # on a short stretch, making the window takes as long as using it
+def _kaiser_window(size: int) -> np.ndarray:
+    return np.kaiser(size, 2 * np.pi**2 + 0.5)

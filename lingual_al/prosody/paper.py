@@ -12,6 +12,7 @@ Zimmermann, J. and Kiktová, E. (2020). Machine learning for detection of antici
     Theoretical Linguistics 17(4).
 """
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -31,6 +32,7 @@ _RATE = 16_000
 _HOP = 256  # samples between the frames of noise removal, which are twice as long
 _OVERSUBTRACTION = 2
 _LEAST_GAIN = 0.1
+_LEAST_POWER = 1e-20  # of a bin, so that digital silence can be divided by
 
 
 def cut(start: float, end: float) -> float:
@@ -44,8 +46,8 @@ def vector(samples: np.ndarray, rate: int, seconds: float, repairs: Iterable[Rep
 
     The samples before those serve to find the noise. The times of the repairs count from the segment's start.
     """
-    cleaned = without_noise(soxr.resample(samples, rate, _RATE))
     length = round(seconds * _RATE)
+    cleaned = without_noise(soxr.resample(samples, rate, _RATE), last=length)
     segment = np.pad(cleaned, (length, 0))[-length:]
     rms = float(np.sqrt(np.mean(segment**2)))
     segment *= 10 ** (_RMS_DB / 20) / max(rms, 1e-9)
@@ -57,7 +59,7 @@ def vector(samples: np.ndarray, rate: int, seconds: float, repairs: Iterable[Rep
     return np.concatenate([f0, contours.intensity[frames]]).astype(float)
 
 
-def without_noise(samples: np.ndarray) -> np.ndarray:
+def without_noise(samples: np.ndarray, last: int | None = None) -> np.ndarray:
     """Mono samples after spectral subtraction with oversubtraction, after Berouti, Schwartz and Makhoul (1979).
 
     In frames of 512 samples under a sine window, each bin X of the spectrum is multiplied by
@@ -66,18 +68,26 @@ def without_noise(samples: np.ndarray) -> np.ndarray:
 
     where N is that bin's mean power in the quietest tenth of the frames. So no bin loses more than 20 dB. The frames
     are windowed again and added up, each overlapping the next by half.
+
+    With `last`, only so many samples from the end are returned. The noise is still found in all of them.
     """
     frame_size = 2 * _HOP
     window = np.sin(np.pi * np.arange(frame_size) / frame_size)
     to_whole_hops = -len(samples) % _HOP
     padded = np.pad(samples, (_HOP + to_whole_hops, _HOP))  # frames count back from the end
     spectra = np.fft.rfft(sliding_window_view(padded, frame_size)[::_HOP] * window)  # (frames, bins)
-    power = np.abs(spectra) ** 2 + 1e-20
-    energy = power.sum(axis=1)
+    parts = spectra.view(float)  # real and imaginary, in turn
+    energy = np.einsum("ij,ij->i", parts, parts) + spectra.shape[1] * _LEAST_POWER
     sounding = energy > energy.max() * 1e-9  # digital silence is not the room's noise
     quietest = sounding & (energy <= np.percentile(energy[sounding], 10))
-    noise = power[quietest].mean(axis=0)
-    gain = np.sqrt(np.maximum(1 - _OVERSUBTRACTION * noise / power, _LEAST_GAIN**2))
+    noise = _power(spectra[quietest]).mean(axis=0)
+    length = len(samples) if last is None else min(last, len(samples))
+    spectra = spectra[-math.ceil(length / _HOP) - 1 :]
+    gain = np.sqrt(np.maximum(1 - _OVERSUBTRACTION * noise / _power(spectra), _LEAST_GAIN**2))
     frames = np.fft.irfft(spectra * gain) * window
     joined = (frames[1:, :_HOP] + frames[:-1, _HOP:]).ravel()
-    return joined[len(joined) - len(samples) :]
+    return joined[len(joined) - length :]
+
+
+def _power(spectra: np.ndarray) -> np.ndarray:
+    return spectra.real**2 + spectra.imag**2 + _LEAST_POWER
