@@ -40,8 +40,11 @@ def speech_runs(contours: Contours, shortest_pause: float = MIN_PAUSE) -> list[T
     1. A frame sounds if its intensity is above `_threshold`, and it lies within 0.25 s of such a frame that is voiced.
     2. Sounding frames less than 0.12 s apart are one sound, which is speech if at least 0.04 s of it is voiced.
     3. Speech that is less than `shortest_pause` apart is one run. The intensity window hides 0.02 s of each silence.
+
+    A `shortest_pause` below 0.14 s shortens the 0.12 s too, and then the closures of stops begin to count as pauses.
     """
     step = contours.step
+    shortest_gap = round((shortest_pause - _SMEAR) / step)
     voiced = np.isfinite(contours.f0)
     if not voiced.any():
         return []
@@ -49,12 +52,12 @@ def speech_runs(contours: Contours, shortest_pause: float = MIN_PAUSE) -> list[T
     voiced &= sounding
     sounding &= _widened(voiced, round(_CONSONANT / step))
 
-    sounds = _joined(runs(sounding), round(_CLOSURE / step))
+    sounds = _joined(runs(sounding), min(round(_CLOSURE / step), shortest_gap))
     voiced_before = np.append(0, np.cumsum(voiced))
     voiced_within = voiced_before[sounds[:, 1]] - voiced_before[sounds[:, 0]]
     speech = sounds[voiced_within >= round(_MIN_VOICED / step)]
 
-    joined = _joined(speech, round((shortest_pause - _SMEAR) / step))
+    joined = _joined(speech, shortest_gap)
     first_and_last_frames = joined - [0, 1]
     times = np.round(contours.start + first_and_last_frames * step, 6)
     return [TimeRange(start, end) for start, end in times.tolist()]

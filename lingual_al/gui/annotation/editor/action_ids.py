@@ -59,6 +59,7 @@ class EditorAction(StrEnum):
     PREVIOUS_STRETCH = auto()
     NEXT_UNJUDGED = auto()
     NEXT_SUGGESTION = auto()
+    NEXT_RISE = auto()
     NEXT_FLAGGED = auto()
     NUCLEUS = auto()
     BACKGROUND = auto()

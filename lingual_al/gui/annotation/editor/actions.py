@@ -191,6 +191,7 @@ class EditorActions:
                 item(Id.PREVIOUS_STRETCH, "Previous stretch", partial(judging.step_stretch, player, step=-1), "P"),
                 item(Id.NEXT_UNJUDGED, "Next stretch not judged", partial(judging.next_unjudged, player), "Shift+N"),
                 item(Id.NEXT_SUGGESTION, "Next suggestion", partial(judging.next_suggestion, player), "D"),
+                item(Id.NEXT_RISE, "Next rise before a short silence", partial(judging.next_rise, player), "Shift+D"),
                 item(Id.NEXT_FLAGGED, "Next mark without a stretch", partial(judging.next_flagged, player), "M"),
             ],
             [

@@ -46,6 +46,10 @@ def next_suggestion(player: EditorPlayer, editor: Editor) -> str:
     return _find(player, editor, [rows.SUGGESTIONS], Tone.SUGGESTION)
 
 
+def next_rise(player: EditorPlayer, editor: Editor) -> str:
+    return _find(player, editor, [rows.RISES], Tone.PLAIN)
+
+
 def next_flagged(player: EditorPlayer, editor: Editor) -> str:
     return _find(player, editor, editor.mark_rows + editor.text_rows, Tone.FLAGGED)
 

@@ -55,7 +55,8 @@ def tag(editor: Editor, label: str, type_: str | None = None) -> None:
     """Mark the selection. A rater has one verdict on a stretch, so an earlier mark of theirs there is changed."""
     start, end = selection(editor)
     earlier = _earlier_marks(editor, start, end)
-    keeps_edges = editor.picked and editor.active in (editor.annotations.own, rows.STRETCHES, rows.SUGGESTIONS)
+    offered = editor.picked and editor.active in (rows.RISES, rows.SUGGESTIONS)
+    keeps_edges = offered or (editor.picked and editor.active in (editor.annotations.own, rows.STRETCHES))
     if not earlier:
         placed = [Span("mark", editor.recording.id, start, end, rater=named_rater(editor))]
     elif keeps_edges:
@@ -64,9 +65,12 @@ def tag(editor: Editor, label: str, type_: str | None = None) -> None:
         placed = [earlier[0].edited(start=start, end=end), *earlier[1:]]
     tagged = [_labelled(mark, label, type_, _prompted(editor)) for mark in placed]
     if tagged != earlier:
+        # A rise before a short silence joins the list with its first verdict, which would otherwise count nowhere.
+        unlisted = offered and editor.annotations.stretch_of(start, end) is None
+        stretches = [_span(editor, "stretch")] if unlisted else []
         steps = _CHANGE_STEPS if any(mark.label != label for mark in earlier) else _TAG_STEPS
         retypes = any(mark.label == label and mark.type and type_ not in (None, mark.type) for mark in earlier)
-        change_spans(editor, EditStep.SET_TYPE if retypes else steps[label], put=tagged)
+        change_spans(editor, EditStep.SET_TYPE if retypes else steps[label], put=[*stretches, *tagged])
     editor.pick_span(tagged[0])
 
 

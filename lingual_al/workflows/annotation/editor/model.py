@@ -116,6 +116,8 @@ class Editor:
     def row(self, key: Key) -> TierRow:
         if key == rows.PAUSES:
             return self.sound.pauses if self.sound else TierRow()
+        if key == rows.RISES:
+            return self.sound.rises if self.sound else TierRow()
         if key == rows.SUGGESTIONS:
             return self._suggestions
         if key == rows.SYLLABLES:
@@ -141,7 +143,7 @@ class Editor:
     def shown_rows(self) -> list[Key]:
         """The rows in view, from the top."""
         keys = [rows.PAUSES, rows.STRETCHES, *self.mark_rows]
-        keys += [key for key in (rows.SUGGESTIONS, rows.SPEAKERS, rows.REPAIRS) if self.row(key)]
+        keys += [key for key in (rows.RISES, rows.SUGGESTIONS, rows.SPEAKERS, rows.REPAIRS) if self.row(key)]
         if self.row(rows.LANDMARKS) or self.options.is_on(EditorOption.LANDMARKS):
             keys.append(rows.LANDMARKS)
         if self.options.is_on(EditorOption.SYLLABLES):

@@ -43,6 +43,7 @@ class TierBox(Struct, frozen=True, gc=False):
 class RowKind(StrEnum):
     PAUSES = auto()
     STRETCHES = auto()
+    RISES = auto()
     MARKS = auto()
     GRADES = auto()
     SUGGESTIONS = auto()
@@ -63,6 +64,7 @@ class Key(NamedTuple):
 
 PAUSES = Key(RowKind.PAUSES)
 STRETCHES = Key(RowKind.STRETCHES)
+RISES = Key(RowKind.RISES)
 GRADES = Key(RowKind.GRADES)
 SUGGESTIONS = Key(RowKind.SUGGESTIONS)
 SPEAKERS = Key(RowKind.SPEAKERS)

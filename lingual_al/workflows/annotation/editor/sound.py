@@ -18,6 +18,7 @@ from lingual_al.project.marks import Span
 from lingual_al.project.recordings import Recording
 from lingual_al.prosody.contours import Contours, PitchRange, apply_repairs
 from lingual_al.prosody.pauses import pauses
+from lingual_al.prosody.rises import rises_before_short_silences
 from lingual_al.workflows.annotation.contours import analyse_stepwise
 from lingual_al.workflows.annotation.contours.peaks import peak_of
 from lingual_al.workflows.annotation.editor.f0_axis import F0Axis
@@ -48,6 +49,7 @@ class EditorSound:
     contours: Contours | None = None
     waveform: Waveform | None = None
     pauses: TierRow = field(default_factory=TierRow)
+    rises: TierRow = field(default_factory=TierRow)  # the stretches that rise before a short silence
     complete: bool = False
     voice_channels: tuple[int, ...] = ()  # the channels, if they hold different voices, as in a booth recording
     channel_count: int = 1
@@ -155,7 +157,8 @@ def analyse(
             yield sound
     shortest_pause = project.settings.annotation.shortest_pause_s
     pause_row = TierRow(TierBox(start, end) for start, end in pauses(contours, shortest_pause))
-    yield replace(sound, pauses=pause_row, complete=True)
+    rises = TierRow(TierBox(start, end) for start, end in rises_before_short_silences(contours, shortest_pause))
+    yield replace(sound, pauses=pause_row, rises=rises, complete=True)
 
 
 def _halved(contours: Contours) -> Contours:

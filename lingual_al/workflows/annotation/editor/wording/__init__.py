@@ -18,6 +18,7 @@ from lingual_al.workflows.annotation.recordings.wording import channel_name
 ROW_CAPTIONS = {
     RowKind.PAUSES: "Pauses (s)",
     RowKind.STRETCHES: "Stretches",
+    RowKind.RISES: "Rises, no pause",
     RowKind.MARKS: "Your marks",  # until the rater has given a name
     RowKind.SUGGESTIONS: "Suggestions",
     RowKind.SPEAKERS: "Speakers",
@@ -53,6 +54,8 @@ def box_caption(kind: RowKind, box: TierBox) -> str:
         return f"{box.share:.2f}"
     if kind == RowKind.PAUSES:
         return f"{box.end - box.start:.2f}"
+    if kind == RowKind.RISES:
+        return "↗"
     if kind == RowKind.SUGGESTIONS:
         return f"{box.share:.0%}"
     if kind == RowKind.GRADES:

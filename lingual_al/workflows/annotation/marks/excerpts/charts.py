@@ -35,6 +35,7 @@ _MOST_GUIDES = 40
 _WORKING_ROWS = (
     RowKind.PAUSES,
     RowKind.STRETCHES,
+    RowKind.RISES,
     RowKind.SUGGESTIONS,
     RowKind.SPEAKERS,
     RowKind.REPAIRS,
