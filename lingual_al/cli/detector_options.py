@@ -3,7 +3,9 @@
 import click
 
 from lingual_al.cli.common import PATH
-from lingual_al.prosody.classifiers import DEFAULT
+from lingual_al.cli.model_options import agreed_model
+from lingual_al.prosody.classifiers import DEFAULT, DetectorMethod
+from lingual_al.speech.models import SpeechModel
 from lingual_al.workflows.annotation.detector.wording import METHOD_CAPTIONS
 
 source_argument = click.argument("source", type=PATH, metavar="PROJECT|SEGMENTS.csv")
@@ -20,3 +22,10 @@ grade_option = click.option(
     type=click.FloatRange(0, 1, min_open=True),
     help="The least share of raters that makes a stretch a nucleus.  [default: the project's, or 0.5]",
 )
+
+
+def model_if_wanted(method: str, choice: str | None, *, compare: bool = False) -> SpeechModel | str | None:
+    """The model for the speech method, or for a comparison that names one. Nothing else is worth a download."""
+    if method == DetectorMethod.SPEECH or (compare and choice):
+        return agreed_model(choice)
+    return choice

@@ -23,13 +23,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
+from lingual_al.prosody import learners
 from lingual_al.prosody.features import FEATURES, PITCH_FEATURES
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[float]], np.ndarray]
+Learner = Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
 
 _OUTLIER_SD = 2.5  # a tracking error must not count for more than a very clear rise
 _LEAST_SD = 0.25  # a feature that varies less is showing only the noise of measuring it
@@ -38,6 +39,7 @@ _FEWEST_NEIGHBOURS = 5
 _NEIGHBOUR_SHARES = (0.5, 0.25, 0.1)
 _DISTANCES_AT_ONCE = 40_000  # few enough to stay in the processor's cache
 _PAPER_LEARNERS = 30
+_PROSODY_INVERSE_PENALTY = 0.1  # in the speech method
 
 
 class DetectorMethod(StrEnum):
@@ -50,6 +52,7 @@ class DetectorMethod(StrEnum):
     LOGISTIC = "logistic"
     SVM = "svm"
     TREES = "trees"
+    SPEECH = "speech"
 
 
 @dataclass(frozen=True)
@@ -109,11 +112,17 @@ def _neighbours(
     for start in range(0, new.shape[1], block_size):
         block = slice(start, start + block_size)
         squares = (new[:, block, None] - known[:, None, :]) ** 2  # (features, new, known)
-        distances = squares[first_of_pair] + squares[second_of_pair]  # (pairs, new, known)
+        distances = squares[first_of_pair]  # (pairs, new, known)
+        distances += squares[second_of_pair]
         ordered = np.sort(distances, axis=2)
+        nearness = np.empty_like(distances)
         for setting, rank in enumerate(ranks):
             reach = ordered[:, :, rank, None] * 1.001 + 1e-6  # just beyond, so that tied neighbours still vote
-            nearness = np.maximum(1 - distances / reach, 0) ** 2
+            # In place, which takes half the time of writing the formula out.
+            np.minimum(distances, reach, out=nearness)
+            nearness /= reach
+            nearness -= 1
+            nearness *= nearness
             # Summed without BLAS, whose rounding depends on what else is in the block.
             tally = np.einsum("pnk,ck->pnc", nearness, class_votes)  # (pairs, new, classes)
             scores[setting, block] = (tally[..., 0] / tally.sum(axis=2)).mean(axis=0, dtype=float)
@@ -146,41 +155,33 @@ def _rule(known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, _settings: Se
 
 
 def _fitted(
-    make: Callable[[float], Any], known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
+    learner: Learner, known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
 ) -> np.ndarray:
-    """The decision function of the scikit-learn model that `make` gives for each setting, on standardised features.
-
-    A stretch weighs 0.5 / (its class's share of the stretches), so that both classes weigh the same.
-    """
-    from sklearn import config_context
-
+    """The scores of one of the `learners` for each setting, on standardised features."""
     known, nucleus = _thinned(known, nucleus)
     known, new = standardised(known, new)
-    weights = 0.5 / np.where(nucleus, nucleus.mean(), 1 - nucleus.mean())
-    scores = []
-    with config_context(assume_finite=True, skip_parameter_validation=True):  # the checks cost more than the fits
-        for setting in settings:
-            model = make(setting).fit(known, nucleus, sample_weight=weights)
-            scores.append(model.decision_function(new))
-    return np.array(scores)
+    return np.array([learner(known, nucleus, new, setting) for setting in settings])
 
 
-def _logistic(inverse_penalty: float) -> Any:
-    from sklearn.linear_model import LogisticRegression
+def _prosody_and_speech(
+    known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
+) -> np.ndarray:
+    """The sum of the log-odds of two logistic regressions: on the prosodic features, and on a speech model's.
 
-    return LogisticRegression(C=inverse_penalty)
+    In a single regression, the model's thousand features would drown the seven that carry over best to a new
+    microphone. The setting is the inverse penalty for the model's features, which gain from every labelled stretch,
+    and so are not thinned.
+    """
+    known_prosody, known_speech = split_columns(known)
+    new_prosody, new_speech = split_columns(new)
+    from_prosody = _fitted(learners.logistic, known_prosody, nucleus, new_prosody, [_PROSODY_INVERSE_PENALTY])
+    known_speech, new_speech = standardised(known_speech, new_speech)
+    return from_prosody + [learners.logistic(known_speech, nucleus, new_speech, setting) for setting in settings]
 
 
-def _svm(inverse_penalty: float) -> Any:
-    from sklearn.svm import SVC
-
-    return SVC(C=inverse_penalty, gamma=0.5 / len(FEATURES))
-
-
-def _trees(depth: float) -> Any:
-    from sklearn.ensemble import GradientBoostingClassifier
-
-    return GradientBoostingClassifier(n_estimators=25, max_depth=int(depth), max_features=1, random_state=0)
+def split_columns(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two parts of the speech method's vectors: the prosodic FEATURES, then the speech model's."""
+    return vectors[:, : len(FEATURES)], vectors[:, len(FEATURES) :]
 
 
 DEFAULT = DetectorMethod.KNN
@@ -189,7 +190,10 @@ METHODS = {
     DetectorMethod.PAPER: Classifier(_paper, tuned=False),
     DetectorMethod.RULE: Classifier(_rule, tuned=False),
     DetectorMethod.F0: Classifier(partial(_neighbours, columns=PITCH_FEATURES), _NEIGHBOUR_SHARES),
-    DetectorMethod.LOGISTIC: Classifier(partial(_fitted, _logistic), (0.1, 1)),
-    DetectorMethod.SVM: Classifier(partial(_fitted, _svm), (0.3, 3)),
-    DetectorMethod.TREES: Classifier(partial(_fitted, _trees), (2,)),
+    DetectorMethod.LOGISTIC: Classifier(partial(_fitted, learners.logistic), (0.1, 1)),
+    DetectorMethod.SVM: Classifier(partial(_fitted, learners.support_vectors), (0.3, 3)),
+    DetectorMethod.TREES: Classifier(partial(_fitted, learners.boosted_trees), (2,)),
+    # One setting only: folds of the same few voices would choose a weaker penalty, which carries over less well.
+    DetectorMethod.SPEECH: Classifier(_prosody_and_speech, (0.01,)),
 }
+PROSODIC_METHODS = tuple(method for method in DetectorMethod if method != DetectorMethod.SPEECH)

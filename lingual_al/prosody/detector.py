@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lingual_al.prosody.classifiers import METHODS, Classifier, DetectorMethod, standardised
+from lingual_al.prosody.classifiers import METHODS, Classifier, DetectorMethod, split_columns, standardised
 from lingual_al.prosody.folds import Labelled, random_folds, sample, speaker_folds
 from lingual_al.prosody.metrics import auc
 
@@ -50,8 +50,14 @@ class Detector:
         return probability
 
     def distances(self, vectors: np.ndarray) -> np.ndarray:
-        """The distance from each vector (rows) to each labelled one (columns), in standard deviations per feature."""
-        return _distances(self.vectors, vectors)
+        """The distance from each vector (rows) to each labelled one (columns), in standard deviations per feature.
+
+        For the speech method, the seven prosodic features together count as much as all of the model's.
+        """
+        if self.method != DetectorMethod.SPEECH:
+            return _distances(self.vectors, vectors)
+        in_prosody, in_speech = map(_distances, split_columns(self.vectors), split_columns(vectors))
+        return np.sqrt((in_prosody**2 + in_speech**2) / 2)
 
 
 def _distances(known: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.prosody.detector import FEWEST, THRESHOLD, train
 from lingual_al.prosody.folds import Labelled, random_folds, sample, speaker_folds
-from lingual_al.prosody.metrics import Scores, auc, summarise
+from lingual_al.prosody.metrics import AucGain, Scores, auc, auc_gain, summarise
 
 FOLDS = 5
 REPEATS = 8
@@ -83,9 +83,21 @@ def score(data: Labelled, probability: np.ndarray, folds: np.ndarray) -> Scores:
     ENOUGH_SPEAKERS, and otherwise groups of overlapping stretches.
     """
     tested = data[data.testable]
+    return summarise(
+        probability[:, data.testable], folds[:, data.testable], tested.nucleus, _clusters(tested), THRESHOLD
+    )
+
+
+def gain(data: Labelled, probability: np.ndarray, baseline: np.ndarray, folds: np.ndarray) -> AucGain:
+    """The gain in AUC over the `baseline` probabilities, with the arguments and the resampling of `score`."""
+    rows = data.testable
+    tested = data[rows]
+    return auc_gain(probability[:, rows], baseline[:, rows], folds[:, rows], tested.nucleus, _clusters(tested))
+
+
+def _clusters(tested: Labelled) -> np.ndarray:
     enough_speakers = len(np.unique(tested.speakers)) >= ENOUGH_SPEAKERS
-    clusters = tested.speakers if enough_speakers else tested.groups
-    return summarise(probability[:, data.testable], folds[:, data.testable], tested.nucleus, clusters, THRESHOLD)
+    return tested.speakers if enough_speakers else tested.groups
 
 
 def learning_curve(method: DetectorMethod, data: Labelled, folds: np.ndarray) -> list[LearningPoint]:

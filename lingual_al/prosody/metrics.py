@@ -37,6 +37,18 @@ class Scores(Struct, frozen=True):
     roc: list[tuple[float, float, float]]  # true positive rate, lower, upper, along ROC_GRID
 
 
+class AucGain(Struct, frozen=True):
+    """By how much one detector's AUC exceeds another's on the same stretches, with a 95% interval."""
+
+    gain: float
+    lower: float
+    upper: float
+
+    @property
+    def beyond_noise(self) -> bool:
+        return self.lower > 0
+
+
 def share_of(part: int, whole: int) -> float:
     """The share, or NaN if there is nothing to take it of."""
     return part / whole if whole else float("nan")
@@ -81,7 +93,7 @@ def summarise(
     # The mean of two equal rates has the variance of one rate among this many. We use it for the AUC too.
     effective_count = 4 / (1 / nucleus_count + 1 / background_count)
     repeats = (called[:, nucleus].mean(axis=1) + 1 - called[:, background].mean(axis=1)) / 2
-    lower, upper = np.nanpercentile(curves, [2.5, 97.5], axis=0)
+    lower, upper = np.percentile(curves[~np.isnan(curves[:, 0])], [2.5, 97.5], axis=0)
     return Scores(
         balanced_accuracy=float(balanced_accuracy[0]),
         tpr=float(tpr[0]),
@@ -97,6 +109,20 @@ def summarise(
         confusion=_confusion(tpr[0], fpr[0], nucleus_count, background_count),
         roc=list(zip(curves[0].tolist(), lower.tolist(), upper.tolist(), strict=True)),
     )
+
+
+def auc_gain(
+    probability: np.ndarray, baseline: np.ndarray, folds: np.ndarray, nucleus: np.ndarray, clusters: np.ndarray
+) -> AucGain:
+    """The AUC of `probability` less that of `baseline`. The arguments and the AUCs are those of `summarise`.
+
+    Both are scored on the same resamples, so what makes a resample hard for both does not widen the interval.
+    """
+    weights = _bootstrap_weights(clusters)
+    with np.errstate(invalid="ignore"):
+        gains = _mean_roc(probability, folds, nucleus, weights)[0] - _mean_roc(baseline, folds, nucleus, weights)[0]
+    lower, upper = np.nanpercentile(gains, [2.5, 97.5]).round(9)  # a gain of rounding alone is none
+    return AucGain(float(gains[0]), float(lower), float(upper))
 
 
 def _bootstrap_weights(clusters: np.ndarray) -> np.ndarray:

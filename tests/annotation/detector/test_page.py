@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QDialog, QFileDialog
 
 import lingual_al
 from lingual_al.gui.annotation.recordings.sound_dialog import SoundDialog
+from lingual_al.jobs import Runner
 from lingual_al.project import marks
 from lingual_al.project.marks import Change, Span
+from lingual_al.workflows.annotation.detector.detect import suggestions
+from lingual_al.workflows.annotation.detector.report import report_sections
 from lingual_al.workflows.annotation.detector.saved import project_detector, read_detector
+from lingual_al.workflows.annotation.detector.wording import HEARS_WORDS
 
 
 def go(qtbot, window, keys):
@@ -177,3 +181,33 @@ def test_detecting_in_booth_files_asks_for_the_channel(project, corpus, open_win
     settle(qtbot, window)
     assert "Nuclei suggested: 12." in messages(window)[0]
     assert len({file.with_suffix(".TextGrid").read_bytes() for file in files}) == 1
+
+
+def choose_the_speech_method(page):
+    QTest.keyClick(page.method, Qt.Key.Key_End)
+
+
+def test_the_speech_method_is_compared_trained_and_reported(two_marked, voices, downloaded_model, open_window, qtbot):
+    window = open_window(two_marked, "detector")
+    page = go(qtbot, window, "Ctrl+E")
+    assert page.method.currentData() == "knn"
+    assert page.tabs.methods.rows[-1][0] == "Prosody and speech model (whisper-base)"
+    choose_the_speech_method(page)
+    settle(qtbot, window)
+    assert "is not shown to do better" in page.about_speech.text() and HEARS_WORDS in page.about_speech.text()
+    go(qtbot, window, "Ctrl+T")
+    assert "speech model (whisper-base), trained on these marks" in page.saved.text()
+
+    project = page.context.project
+    found = suggestions(project, voices[2], Runner())
+    assert [[neighbour.label for neighbour in each.neighbours] for each in found] == [["ant"] * 5] * 4
+    assert HEARS_WORDS in str(report_sections(project, Runner()))
+
+
+def test_declining_the_download_goes_back_to_the_default(two_marked, open_window, qtbot):
+    window = open_window(two_marked, "detector")
+    choose_the_speech_method(window.page)
+    page = go(qtbot, window, "Ctrl+T")
+    press(window.findChild(QDialog), "Cancel")
+    settle(qtbot, window)
+    assert page.method.currentData() == "knn" and project_detector(page.context.project) is None

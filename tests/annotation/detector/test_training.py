@@ -11,6 +11,7 @@ from lingual_al.jobs import Runner
 from lingual_al.project import marks
 from lingual_al.project.marks import Change, Span
 from lingual_al.project.settings.detector import DetectorSettings
+from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.workflows.annotation.detector.detect import suggestions
 from lingual_al.workflows.annotation.detector.evaluate import evaluate
 from lingual_al.workflows.annotation.detector.overview import overview, train_project
@@ -107,7 +108,7 @@ def test_a_missing_recording_is_named_and_the_rest_are_used(project, marked):
 
 
 def test_an_evaluation_is_remembered_until_a_mark_changes(project, marked):
-    Evaluations(from_project(project, RUN)).work_out("rule", RUN)
+    list(Evaluations(from_project(project, RUN)).work_out([DetectorMethod.RULE], RUN))
     train_project(project, "knn", RUN)
     assert list(overview(project, RUN).results) == ["rule"]
     marks.apply(project, Change(remove=marks.read(project, kind="mark")[:1]))

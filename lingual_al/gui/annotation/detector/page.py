@@ -28,6 +28,7 @@ from lingual_al.gui.widgets import (
     tell,
 )
 from lingual_al.gui.widgets.devices import output_action
+from lingual_al.gui.widgets.speech_model import with_speech_model
 from lingual_al.jobs import Runner
 from lingual_al.prosody.classifiers import DEFAULT, DetectorMethod
 from lingual_al.workflows.annotation.detector import wording
@@ -37,12 +38,12 @@ from lingual_al.workflows.annotation.detector.overview import (
     evaluate_project,
     learn_from,
     overview,
+    prepare_workers,
     train_project,
 )
-from lingual_al.workflows.annotation.detector.review import Review
+from lingual_al.workflows.annotation.detector.review import Review, start_review
 from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, read_detector
 from lingual_al.workflows.annotation.detector.sufficiency import refusal_to_evaluate
-from lingual_al.workflows.annotation.detector.training import from_project
 
 _DETECTORS = "Detectors (*.json)"
 
@@ -54,6 +55,7 @@ class DetectorPage(Page):
         super().__init__(context)
         self.overview: DetectorOverview | None = None
         self.review: ReviewDialog | None = None
+        self._workers_prepared = False
         layout = column(self._make_choices(), self._make_commands(), self._make_status(), (self._make_views(), 1))
         layout.setContentsMargins(13, 9, 13, 9)
         self.setLayout(layout)
@@ -97,10 +99,12 @@ class DetectorPage(Page):
     def _make_status(self) -> QLayout:
         self.marks = label("Reading the marks…")
         self.saved = label(role="hint")
+        self.about_speech = label(role="hint")
+        self.about_speech.hide()
         name_speakers = partial(self.context.go, "editor", recording="", speakers=True)
         self.name_speakers = button("Name the speakers…", name_speakers)
         self.name_speakers.hide()
-        return row((column(self.marks, self.saved), 1), self.name_speakers)
+        return row((column(self.marks, self.saved, self.about_speech), 1), self.name_speakers)
 
     def _make_views(self) -> QWidget:
         self.tabs = ResultTabs(self.context, self._choose_method)
@@ -130,6 +134,7 @@ class DetectorPage(Page):
             item("Detect in files…", self._detect, ["Ctrl+D"]),
             item("Save detector as…", self._save_as),
             item("Use a saved detector…", self._use_saved),
+            item("Speech model…", self._choose_speech_model),
             output_action("Detector", self.context, self),
         ]
 
@@ -154,6 +159,8 @@ class DetectorPage(Page):
         self.grade.setEnabled(not self.rater.currentData())
         self.marks.setText(wording.about_marks(training))
         self.saved.setText(wording.about_saved(shown))
+        self.about_speech.setText(wording.about_speech(shown, self._chosen_method))
+        self.about_speech.setVisible(bool(self.about_speech.text()))
         self.name_speakers.setVisible(bool(training.unnamed))
         if self._chosen_method in shown.results:
             self.tabs.show_result(shown, self._chosen_method)
@@ -162,6 +169,12 @@ class DetectorPage(Page):
             self._views.setCurrentWidget(self._too_few)
         else:
             self._views.setCurrentWidget(self._unevaluated)
+            self._prepare_workers()
+
+    def _prepare_workers(self) -> None:
+        if not self._workers_prepared:
+            self._workers_prepared = True
+            self.context.tasks.start("", prepare_workers)
 
     def _list_raters(self, raters: list[str]) -> None:
         chosen = self.context.project.settings.detector.rater
@@ -184,10 +197,27 @@ class DetectorPage(Page):
             if self.overview.results:
                 self._evaluate()  # for its learning curve; the rest is remembered
 
+    def _choose_speech_model(self) -> None:
+        with_speech_model(self, self.context.tasks, lambda _: self.refresh(), choose=True)
+
+    def _with_method(self, then: Callable[[DetectorMethod], None]) -> None:
+        """Go on with the chosen method, once the user has the speech model if it needs one."""
+        method = self._chosen_method
+        if method == DetectorMethod.SPEECH:
+            with_speech_model(self, self.context.tasks, lambda _: then(method), gave_up=self._leave_speech_method)
+        else:
+            then(method)
+
+    def _leave_speech_method(self) -> None:
+        self._select_method(DEFAULT)
+        self.refresh()
+
     def _evaluate(self) -> None:
+        self._with_method(self._evaluate_with)
+
+    def _evaluate_with(self, method: DetectorMethod) -> None:
         project = self.context.project
         tasks = self.context.tasks
-        method = self._chosen_method
 
         def work(runner: Runner) -> None:
             for step in evaluate_project(project, method, runner):
@@ -200,8 +230,11 @@ class DetectorPage(Page):
             self._show(step)
 
     def _train(self) -> None:
+        self._with_method(self._train_with)
+
+    def _train_with(self, method: DetectorMethod) -> None:
         def train(confirmed: bool) -> None:
-            work = partial(train_project, self.context.project, self._chosen_method, confirmed=confirmed)
+            work = partial(train_project, self.context.project, method, confirmed=confirmed)
             self.context.tasks.start("Training", work, self._trained, key="training")
 
         self._replace_detector(train)
@@ -222,13 +255,17 @@ class DetectorPage(Page):
         with_rater(self, self.context, self._review_as)
 
     def _review_as(self, rater: str) -> None:
-        project = self.context.project
-        method = self._chosen_method
         if self.overview and self.overview.saved:
-            method = self.overview.saved.method  # reviewing retrains the project's detector, and keeps its method
+            self._start_review(rater, self.overview.saved.method)  # reviewing retrains it, and keeps its method
+        else:
+            self._with_method(partial(self._start_review, rater))
+
+    def _start_review(self, rater: str, method: DetectorMethod) -> None:
+        project = self.context.project
+        saved = self.overview.saved if self.overview else None
 
         def prepare(runner: Runner) -> Review:
-            review = Review(project, from_project(project, runner), rater, method)
+            review = start_review(project, rater, method, saved, runner)
             self.context.player.open()
             return review
 

@@ -15,6 +15,7 @@ from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.workflows.annotation.detector import charts, wording
 from lingual_al.workflows.annotation.detector.evaluate import Misjudged, Result, misjudged
 from lingual_al.workflows.annotation.detector.overview import DetectorOverview
+from lingual_al.workflows.annotation.detector.speech_model import ModelLabel
 from lingual_al.workflows.annotation.detector.training_set import TrainingSet
 
 
@@ -25,7 +26,7 @@ class ResultTabs(QTabWidget):
         super().__init__()
         self.setAccessibleName("Evaluation")
         self._context = context
-        self._shown: tuple[str, DetectorMethod] | None = None  # the training set's digest, and the method
+        self._shown: tuple[str, DetectorMethod, ModelLabel | None] | None = None  # with the training set's digest
         self._listed_methods: list[DetectorMethod] = []
         self._listed_errors: list[Misjudged] = []
         self._add_results_tab()
@@ -75,8 +76,9 @@ class ResultTabs(QTabWidget):
         self._show_methods(wording.in_order(overview.results.values()), method)
         self.learning.show_chart(charts.learning_chart(training, result))
         # Drawing the same again would cost time, and one's place in the list of errors.
-        if self._shown != (overview.digest, method):
-            self._shown = (overview.digest, method)
+        shown = (overview.digest, method, result.speech_model)
+        if self._shown != shown:
+            self._shown = shown
             self._show_scores(training, result)
             self._show_errors(misjudged(training, result))
             self._show_charts(training, result)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,8 +22,10 @@ from lingual_al.project.folder import Project
 from lingual_al.project.marks import NUCLEUS
 from lingual_al.project.recordings import Recording
 from lingual_al.prosody.detector import THRESHOLD, Detector
-from lingual_al.prosody.pauses import MIN_PAUSE, prepausal_stretches
+from lingual_al.prosody.pauses import MIN_PAUSE, TimeRange
+from lingual_al.speech.models import SpeechModel
 from lingual_al.workflows.annotation.contours import analyse, settled
+from lingual_al.workflows.annotation.detector.candidates import FollowedBy, found_by_detection, listed_and_rises
 from lingual_al.workflows.annotation.detector.measuring import (
     StretchPlace,
     Turn,
@@ -61,6 +64,7 @@ class Suggestion(NamedTuple):
     end: float
     probability: float
     neighbours: tuple[Neighbour, ...] = ()  # the nearest first
+    followed_by: FollowedBy = FollowedBy.PAUSE
 
 
 class Detected(NamedTuple):
@@ -80,26 +84,32 @@ class ScoredSegments(NamedTuple):
 
 
 def suggestions(project: Project, recording: Recording, runner: Runner) -> list[Suggestion]:
-    """The listed stretches that the project's detector takes for nuclei. Nothing is stored."""
+    """The listed stretches and the unlisted rises that the project's detector takes for nuclei. Nothing is stored."""
     saved = project_detector(project)
     if saved is None:
         raise UserError("This project has no detector yet. Train one on the Detector page.")
+    model = saved.model()
     library.ensure_stretches(project, [recording], runner)
     spans = marks.read(project, recording.id)
-    times = [(judgement.stretch.start, judgement.stretch.end) for judgement in judge(spans).judgements]
+    listed = [judgement.stretch for judgement in judge(spans).judgements]
     contours = library.contours(project, recording, runner)
-    stretches = project_stretches(project, recording, spans, contours, times)
+    shortest_pause = project.settings.annotation.shortest_pause_s
+    candidates = listed_and_rises(listed, contours, spans, shortest_pause, rises=saved.offers_rises)
+    stretches = project_stretches(project, recording, spans, contours, candidates)
     describe_all(stretches, runner)
 
     detector = saved.detector()
-    vectors = vectors_for(saved.method, stretches, runner)
+    vectors = vectors_for(saved.method, stretches, runner, model)
     probabilities = runner.call(detector.probability, vectors)
     suggested = np.flatnonzero(probabilities >= THRESHOLD)
+    if not len(suggested):
+        return []
     found = []
     for index, distances in zip(suggested, detector.distances(vectors[suggested]), strict=True):
         place = stretches[index].place
         neighbours = _neighbours(saved, place, distances)
-        found.append(Suggestion(place.start, place.end, float(probabilities[index]), neighbours))
+        followed_by = candidates[TimeRange(place.start, place.end)]
+        found.append(Suggestion(place.start, place.end, float(probabilities[index]), neighbours, followed_by))
     return found
 
 
@@ -125,22 +135,28 @@ def detect_files(
     runner: Runner,
     track: int = 0,
     channel: ChannelChoice = None,
+    model: SpeechModel | None = None,
 ) -> Iterator[Detected | UserError]:
     """As `detect_sounds`, for one track and channel of each sound file, or of each one in a folder."""
-    return detect_sounds(saved, [Source.chosen(file, track, channel) for file in sound_files(paths)], out, runner)
+    sources = [Source.chosen(file, track, channel) for file in sound_files(paths)]
+    return detect_sounds(saved, sources, out, runner, model)
 
 
 def detect_sounds(
-    saved: SavedDetector, sources: Sequence[Source], out: Path, runner: Runner
+    saved: SavedDetector, sources: Sequence[Source], out: Path, runner: Runner, model: SpeechModel | None = None
 ) -> Iterator[Detected | UserError]:
-    """Write a TextGrid for each sound, and yield what came of it.
+    """Write a TextGrid for each sound, and yield what came of it. A `model` must be the detector's own.
 
     Labs keep NAME.TextGrid beside NAME.wav, which is also where they send the output. Such a file gives an error.
     """
     names = [f"{name}.TextGrid" for name in output_names([source.path for source in sources])]
-    results = each_file(
-        partial(detect_in, saved.detector(), shortest_pause=saved.shortest_pause_s), sources, runner, "Detecting"
+    model = saved.model(model)
+    work = partial(
+        detect_in, saved.detector(), shortest_pause=saved.shortest_pause_s, rises=saved.offers_rises, model=model
     )
+    # A file that comes alone stays in this process, so the workers need no copies of the speech model.
+    batches = [[source] for source in sources] if model else [sources]
+    results = chain.from_iterable(each_file(work, batch, runner, "Detecting") for batch in batches)
     with OutputFolder(out, "suggestions") as folder:
         for source, name, found in zip(sources, names, results, strict=True):
             if isinstance(found, UserError):
@@ -156,36 +172,52 @@ def detect_sounds(
 
 
 def _tier_of(found: Sequence[Suggestion]) -> Tier:
-    entries = [Entry(nucleus.start, nucleus.end, f"{NUCLEUS} {nucleus.probability:.2f}") for nucleus in found]
+    """A tier's intervals cannot overlap, so one that closely follows a rise starts where that ends."""
+    entries: list[Entry] = []
+    for nucleus in found:
+        start = max(nucleus.start, entries[-1].end) if entries else nucleus.start
+        entries.append(Entry(start, nucleus.end, f"{NUCLEUS} {nucleus.probability:.2f}"))
     return Tier(TIER, tuple(entries))
 
 
 def detect_in(
-    detector: Detector, source: Source, runner: Runner, shortest_pause: float = MIN_PAUSE
+    detector: Detector,
+    source: Source,
+    runner: Runner,
+    shortest_pause: float = MIN_PAUSE,
+    *,
+    rises: bool = True,
+    model: SpeechModel | None = None,
 ) -> list[Suggestion]:
-    """Score the stretch before each pause, taking the recording for one speaker's."""
+    """Score the stretch before each pause, and the `rises` before shorter silences, as all one speaker's."""
     source = settled(source, runner)
     contours = analyse(source, runner)
-    times = prepausal_stretches(contours, shortest_pause)
-    places = [StretchPlace("", source.path.name, start, end, "") for start, end in times]
+    candidates = found_by_detection(contours, [], shortest_pause, rises=rises)
+    places = [StretchPlace("", source.path.name, start, end, "") for start, end in candidates]
     stretches = stretches_in(source, contours, places, [Turn(0, math.inf, "")])
     describe_all(stretches, runner)
-    probabilities = detector.probability(vectors_for(detector.method, stretches, runner)).tolist()
+    probabilities = detector.probability(vectors_for(detector.method, stretches, runner, model)).tolist()
     return [
-        Suggestion(place.start, place.end, probability)
-        for place, probability in zip(places, probabilities, strict=True)
+        Suggestion(start, end, probability, followed_by=followed_by)
+        for ((start, end), followed_by), probability in zip(candidates.items(), probabilities, strict=True)
         if probability >= THRESHOLD
     ]
 
 
 def detect_segments(
-    saved: SavedDetector, path: Path, runner: Runner, track: int = 0, channel: ChannelChoice = None
+    saved: SavedDetector,
+    path: Path,
+    runner: Runner,
+    track: int = 0,
+    channel: ChannelChoice = None,
+    model: SpeechModel | None = None,
 ) -> ScoredSegments:
     """Score each row of a segment table, which needs neither labels nor speakers."""
+    model = saved.model(model)
     table, segments = read_segment_table(path, labelled=False, track=track, channel=channel)
     stretches, problems = measure_segments(segments, runner)
     measured = [stretch for stretch in stretches if stretch]
-    scores = saved.detector().probability(vectors_for(saved.method, measured, runner))
+    scores = saved.detector().probability(vectors_for(saved.method, measured, runner, model))
     probability_of = dict(zip(measured, scores.tolist(), strict=True))
     probabilities = [probability_of[stretch] if stretch else None for stretch in stretches]
     return ScoredSegments(table, segments, probabilities, problems)

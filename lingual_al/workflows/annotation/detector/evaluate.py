@@ -1,8 +1,11 @@
 """Evaluating a method on a training set."""
 
 import dataclasses
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +18,15 @@ from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.parsing import name_key
 from lingual_al.prosody import evaluation
-from lingual_al.prosody.classifiers import DEFAULT, DetectorMethod
+from lingual_al.prosody.classifiers import DEFAULT, PROSODIC_METHODS, DetectorMethod
 from lingual_al.prosody.detector import FEWEST, THRESHOLD
 from lingual_al.prosody.evaluation import LearningPoint
 from lingual_al.prosody.folds import Labelled
-from lingual_al.prosody.metrics import Scores, auc, share_of
-from lingual_al.workflows.annotation.detector.events import Events, score_events
+from lingual_al.prosody.metrics import AucGain, Scores, auc, share_of
+from lingual_al.speech.models import SpeechModel
+from lingual_al.workflows.annotation.detector.events import Events, folds_of, found_in, score_events
+from lingual_al.workflows.annotation.detector.measuring import vectors_for
+from lingual_al.workflows.annotation.detector.speech_model import ModelLabel
 from lingual_al.workflows.annotation.detector.sufficiency import refusal_to_evaluate
 from lingual_al.workflows.annotation.detector.training import load
 from lingual_al.workflows.annotation.detector.training_set import HeldOutUnit, TrainingExample, TrainingSet
@@ -57,6 +63,7 @@ class Result(Struct, frozen=True):
     probability: list[float]  # the headline's, for each example; NaN if prompted
     unit: HeldOutUnit  # what `by_speaker` holds out
     learning_curve: list[LearningPoint] | None = None
+    speech_model: ModelLabel | None = None
 
     @property
     def headline(self) -> Scores:
@@ -78,6 +85,16 @@ class Misjudged(NamedTuple):
     probability: float
 
 
+class _Plan(NamedTuple):
+    """One method's cross-validation, cut into chunks that each give a row of held-out probabilities."""
+
+    method: DetectorMethod
+    data: Labelled
+    repeats: np.ndarray
+    by_speaker: np.ndarray | None
+    chunks: list[Callable[[], np.ndarray]]  # that by speaker, if there is one, and then the repeats
+
+
 def evaluate_source(
     source: Path,
     runner: Runner,
@@ -87,45 +104,51 @@ def evaluate_source(
     grade: float | None = None,
     compare: bool = False,
     channel: ChannelChoice = None,
+    model: SpeechModel | None = None,
 ) -> EvaluatedSource:
-    """Evaluate a method on a project or a segment table, which `load` reads, and with `compare` all the others too."""
+    """Evaluate a method on a project or a segment table, which `load` reads, and with `compare` all the others too.
+
+    The speech method is among the others only if it is given a `model`.
+    """
     method = DetectorMethod(method)
-    training = load(source, runner, rater=rater, grade=grade, channel=channel)
+    training = load(source, runner, rater=rater, grade=grade, channel=channel, model=model)
     if not compare:
         return EvaluatedSource(training, evaluate(training, method, runner), [])
-    results = {other: evaluate(training, other, runner) for other in DetectorMethod}
-    return EvaluatedSource(training, results[method], list(results.values()))
+    methods = list(DetectorMethod) if model or method == DetectorMethod.SPEECH else PROSODIC_METHODS
+    results = list(evaluate_each(training, methods, runner))
+    return EvaluatedSource(training, results[methods.index(method)], results)
 
 
 def evaluate(training: TrainingSet, method: str, runner: Runner) -> Result:
     """Cross-validate a DetectorMethod, or its value, in repeated five folds and if possible by speaker."""
-    method = DetectorMethod(method)
+    (result,) = evaluate_each(training, [DetectorMethod(method)], runner)
+    return result
+
+
+def evaluate_each(training: TrainingSet, methods: Sequence[DetectorMethod], runner: Runner) -> Iterator[Result]:
+    """As `evaluate`, for each method in turn. They share one queue, so that no worker waits for a method to end."""
     if refusal := refusal_to_evaluate(training):
         raise refusal
-    data = training.labelled(method, runner)
-    repeats = evaluation.repeated_folds(data)
-    if repeats is None:
-        raise UserError("The stretches overlap too much to be split into five folds. Mark some that lie apart.")
-    by_speaker = evaluation.folds_by_speaker(data)
-    if by_speaker is None:
-        return _in_five_folds_only(training, method, data, repeats, runner)
+    plans = [_plan(training, method, runner) for method in methods]
+    rows = runner.map(operator.call, [chunk for plan in plans for chunk in plan.chunks], "Cross-validating")
+    for plan in plans:
+        yield _result(training, plan, list(islice(rows, len(plan.chunks))))
+    next(rows, None)  # lets the runner report that it is done
 
-    probabilities = _held_out(method, data, np.vstack([repeats, by_speaker]), runner)
-    headline = probabilities[-1:]
-    events = None
-    if training.fully_judged:
-        events = score_events(training.fully_judged, method, data, by_speaker[0], runner)
-    return Result(
-        method=method,
-        five_fold=evaluation.score(data, probabilities[:-1], repeats),
-        by_speaker=evaluation.score(data, headline, by_speaker),
-        by_ear=_by_ear(training, data, headline, by_speaker),
-        speakers=_each_speaker(data[data.testable], headline[0, data.testable]),
-        events=events,
-        missing=[],
-        probability=headline[0].tolist(),
-        unit=training.unit,
-    )
+
+def speech_gain(training: TrainingSet, results: Mapping[DetectorMethod, Result]) -> AucGain | None:
+    """The speech method's gain over the default in the headline's folds, or None unless both are evaluated.
+
+    Without folds by speaker, it is that of each stretch's mean probability over the repeats.
+    """
+    if DetectorMethod.SPEECH not in results or DEFAULT not in results:
+        return None
+    data = training.labelled(DEFAULT, Runner())
+    folds = evaluation.folds_by_speaker(data)
+    if folds is None:
+        folds = np.zeros((1, len(data)), int)
+    speech, default = (np.array([results[method].probability]) for method in (DetectorMethod.SPEECH, DEFAULT))
+    return evaluation.gain(data, speech, default, folds)
 
 
 def with_learning_curve(result: Result, training: TrainingSet, runner: Runner) -> Result:
@@ -147,27 +170,55 @@ def misjudged(training: TrainingSet, result: Result) -> list[Misjudged]:
     return sorted(errors, key=lambda error: -abs(error.probability - THRESHOLD))
 
 
-def _in_five_folds_only(
-    training: TrainingSet, method: DetectorMethod, data: Labelled, repeats: np.ndarray, runner: Runner
-) -> Result:
-    probabilities = _held_out(method, data, repeats, runner)
-    reason = NoSpeakerFolds.ONE_SPEAKER if len(set(data.speakers)) == 1 else NoSpeakerFolds.TOO_FEW_LEFT
-    return Result(
+def _plan(training: TrainingSet, method: DetectorMethod, runner: Runner) -> _Plan:
+    data = training.labelled(method, runner)
+    repeats = evaluation.repeated_folds(data)
+    if repeats is None:
+        raise UserError("The stretches overlap too much to be split into five folds. Mark some that lie apart.")
+    chunks: list[Callable[[], np.ndarray]] = [partial(evaluation.held_out, method, data, folds) for folds in repeats]
+    by_speaker = evaluation.folds_by_speaker(data)
+    if by_speaker is not None:
+        # The same detectors score the examples and, after them, what detection finds in the fully judged recordings.
+        vectors = data.vectors
+        their_folds = by_speaker[0]
+        if found := found_in(training.fully_judged):
+            vectors = np.vstack([vectors, vectors_for(method, found, runner, training.model_of(method))])
+            their_folds = np.append(their_folds, folds_of(found, data, by_speaker[0]))
+        chunks.insert(0, partial(evaluation.held_out_others, method, data, by_speaker[0], vectors, their_folds))
+    return _Plan(method, data, repeats, by_speaker, chunks)
+
+
+def _result(training: TrainingSet, plan: _Plan, rows: list[np.ndarray]) -> Result:
+    """The result from the probabilities that the plan's chunks gave."""
+    method, data, repeats, by_speaker, _ = plan
+    in_five_folds = np.array(rows[-len(repeats) :])
+    model = training.model_of(method)
+    result = partial(
+        Result,
         method=method,
-        five_fold=evaluation.score(data, probabilities, repeats),
-        by_speaker=None,
-        by_ear=_by_ear(training, data, probabilities, repeats),
-        speakers=[],
-        events=None,
-        missing=[reason],
-        probability=probabilities.mean(axis=0).tolist(),
+        five_fold=evaluation.score(data, in_five_folds, repeats),
         unit=training.unit,
+        speech_model=ModelLabel.of(model) if model else None,
     )
-
-
-def _held_out(method: DetectorMethod, data: Labelled, folds: np.ndarray, runner: Runner) -> np.ndarray:
-    """A row of held-out probabilities for each row of folds."""
-    return np.array(list(runner.map(partial(evaluation.held_out, method, data), folds, "Cross-validating")))
+    if by_speaker is None:
+        return result(
+            by_speaker=None,
+            by_ear=_by_ear(training, data, in_five_folds, repeats),
+            speakers=[],
+            events=None,
+            missing=[NoSpeakerFolds.ONE_SPEAKER if len(set(data.speakers)) == 1 else NoSpeakerFolds.TOO_FEW_LEFT],
+            probability=in_five_folds.mean(axis=0).tolist(),
+        )
+    of_examples, of_found = np.split(rows[0], [len(data)])
+    headline = np.where(data.testable, of_examples, np.nan)[None]
+    return result(
+        by_speaker=evaluation.score(data, headline, by_speaker),
+        by_ear=_by_ear(training, data, headline, by_speaker),
+        speakers=_each_speaker(data[data.testable], headline[0, data.testable]),
+        events=score_events(training.fully_judged, of_found) if training.fully_judged else None,
+        missing=[],
+        probability=headline[0].tolist(),
+    )
 
 
 def _by_ear(training: TrainingSet, data: Labelled, probabilities: np.ndarray, folds: np.ndarray) -> Scores | None:

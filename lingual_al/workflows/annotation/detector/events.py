@@ -7,14 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
-from lingual_al.jobs import Runner
 from lingual_al.project.marks import NUCLEUS
-from lingual_al.prosody import evaluation
-from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.prosody.detector import THRESHOLD
 from lingual_al.prosody.folds import Labelled
 from lingual_al.prosody.metrics import share_of
-from lingual_al.workflows.annotation.detector.measuring import Stretch, vectors_for
+from lingual_al.workflows.annotation.detector.candidates import FollowedBy
+from lingual_al.workflows.annotation.detector.measuring import Stretch
 from lingual_al.workflows.annotation.raters.judgements import JudgementSheet, Stretches
 
 _NO_FOLD = -1  # for a speaker without examples, who may be scored by a detector trained on all of them
@@ -40,8 +38,11 @@ class Events(Struct, frozen=True):
     recall: float  # correct / nuclei
 
 
-def judged_recording(found: list[Stretch], truth: JudgementSheet, grade: float) -> JudgedRecording:
-    """Match the stretches that detection finds to those that the raters judged."""
+def judged_recording(found: dict[Stretch, FollowedBy], truth: JudgementSheet, grade: float) -> JudgedRecording:
+    """Match the stretches that detection finds to those that the raters judged.
+
+    Raters need not judge the rises before short silences, so one that has no verdict is neither right nor wrong.
+    """
     labels = {judgement.stretch.id: judgement.consensus(grade) for judgement in truth.judgements}
     # A nucleus where no pause was found is one that detection misses, if enough raters marked it.
     stray_marks = [mark for mark in truth.unmatched if mark.label == NUCLEUS]
@@ -55,24 +56,27 @@ def judged_recording(found: list[Stretch], truth: JudgementSheet, grade: float) 
         labels[stray_id] = True if len(raters) / rater_count >= grade else None
 
     listed = Stretches(judgement.stretch for judgement in truth.judgements)
-    matches = []
-    for stretch in found:
+    matches = {}
+    for stretch, followed_by in found.items():
         place = stretch.place
         match = listed.match(place.start, place.end) or strays.match(place.start, place.end)
-        matches.append(match.id if match else None)
-    return JudgedRecording(found, matches, labels)
+        if match or followed_by == FollowedBy.PAUSE:
+            matches[stretch] = match.id if match else None
+    return JudgedRecording(list(matches), list(matches.values()), labels)
 
 
-def score_events(
-    judged: Sequence[JudgedRecording], method: DetectorMethod, data: Labelled, folds: np.ndarray, runner: Runner
-) -> Events:
-    """Detect in the judged recordings, with detectors trained on `data` without the speaker's own fold."""
-    found = [stretch for recording in judged for stretch in recording.found]
+def found_in(judged: Sequence[JudgedRecording]) -> list[Stretch]:
+    return [stretch for recording in judged for stretch in recording.found]
+
+
+def folds_of(found: Sequence[Stretch], data: Labelled, folds: np.ndarray) -> np.ndarray:
+    """For each found stretch, the fold that its speaker has in `data`."""
     fold_of_speaker = dict(zip(data.speakers.tolist(), folds.tolist(), strict=True))
-    found_folds = np.array([fold_of_speaker.get(stretch.place.speaker, _NO_FOLD) for stretch in found], int)
-    vectors = vectors_for(method, found, runner)
-    probabilities = runner.call(evaluation.held_out_others, method, data, folds, vectors, found_folds)
+    return np.array([fold_of_speaker.get(stretch.place.speaker, _NO_FOLD) for stretch in found], int)
 
+
+def score_events(judged: Sequence[JudgedRecording], probabilities: np.ndarray) -> Events:
+    """Score detection, given the held-out probability of each stretch that is `found_in` the judged recordings."""
     labels = {key: label for recording in judged for key, label in recording.labels.items()}
     matches = [match for recording in judged for match in recording.matches]
     suggestions = 0

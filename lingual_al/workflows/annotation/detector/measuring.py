@@ -19,8 +19,9 @@ from lingual_al.prosody import paper
 from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.prosody.contours import Contours, Repair
 from lingual_al.prosody.features import FEATURES, SpeakerStatistics, describe, ending, filled_out, voice_of
-from lingual_al.prosody.pauses import TimeRange, prepausal_stretches
+from lingual_al.speech.models import SpeechModel
 from lingual_al.workflows.annotation.contours import unpadded
+from lingual_al.workflows.annotation.detector.encodings import encoding_of
 from lingual_al.workflows.annotation.recordings import library
 
 _PAPER_BATCH = 20
@@ -48,7 +49,8 @@ class Turn(NamedTuple):
 class Stretch:
     """A stretch with all that is needed to measure it.
 
-    `features` and `shape` are filled in by `describe_all`, and `paper` when that method first needs it.
+    `features` and `shape` are filled in by `describe_all`, and `paper` and `encodings` when a method first needs
+    them.
     """
 
     place: StretchPlace
@@ -59,6 +61,7 @@ class Stretch:
     features: list[float] = field(init=False)
     shape: np.ndarray = field(init=False)
     paper: np.ndarray | None = None
+    encodings: dict[SpeechModel, np.ndarray] = field(default_factory=dict)
 
     @property
     def voiced(self) -> bool:
@@ -131,13 +134,6 @@ def project_places(
     return places
 
 
-def found_by_detection(contours: Contours, spans: Sequence[Span], shortest_pause: float) -> list[TimeRange]:
-    """The stretches that detection would score, whatever the raters' list says, outside the left-out spans."""
-    gaps = [span for span in spans if span.kind == "left_out"]
-    found = prepausal_stretches(contours, shortest_pause)
-    return [stretch for stretch in found if not any(gap.start < stretch.end <= gap.end for gap in gaps)]
-
-
 def describe_all(stretches: Sequence[Stretch], runner: Runner) -> None:
     """Work out the features, now that each speaker's recordings are known."""
     voices: dict[str, dict[str, SpeakerStatistics]] = defaultdict(dict)  # by speaker, then by recording
@@ -151,17 +147,30 @@ def describe_all(stretches: Sequence[Stretch], runner: Runner) -> None:
         stretch.features, stretch.shape = describe(stretch.tail, voice)
 
 
-def vectors_for(method: DetectorMethod, stretches: Sequence[Stretch], runner: Runner) -> np.ndarray:
-    """What a method takes of described stretches, with the shape (stretches, vector size)."""
+def vectors_for(
+    method: DetectorMethod, stretches: Sequence[Stretch], runner: Runner, model: SpeechModel | None = None
+) -> np.ndarray:
+    """What a method takes of described stretches, with the shape (stretches, vector size).
+
+    The speech method needs its `model`, and takes that one's features after the prosodic ones.
+    """
+    if not stretches:
+        return np.empty((0, vector_size(method)))
     if method == DetectorMethod.PAPER:
         _measure_as_in_paper([stretch for stretch in stretches if stretch.paper is None], runner)
-        vectors = np.array([stretch.paper for stretch in stretches])
-    else:
-        vectors = np.array([stretch.features for stretch in stretches])
-    return vectors.reshape(-1, vector_size(method))  # two dimensions even without stretches
+        return np.array([stretch.paper for stretch in stretches])
+    prosody = np.array([stretch.features for stretch in stretches])
+    if method != DetectorMethod.SPEECH:
+        return prosody
+    assert model
+    waiting = [stretch for stretch in stretches if model not in stretch.encodings]
+    for stretch in runner.track(waiting, f"Listening with {model.name}"):
+        stretch.encodings[model] = encoding_of(stretch.source, stretch.place.end, model)
+    return np.hstack([prosody, [stretch.encodings[model] for stretch in stretches]])
 
 
 def vector_size(method: DetectorMethod) -> int:
+    """Without the features of a speech model, whose number is the model's."""
     return 2 * paper.POINTS if method == DetectorMethod.PAPER else len(FEATURES)
 
 

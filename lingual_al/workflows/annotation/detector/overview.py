@@ -1,18 +1,23 @@
 """What the Detector page shows, and what can be done there. Each step starts from the project as it stands."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
 from lingual_al.errors import UserError
-from lingual_al.jobs import Runner
+from lingual_al.jobs import WORKERS, Runner
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.detector import DetectorSettings
 from lingual_al.prosody.classifiers import DetectorMethod
-from lingual_al.workflows.annotation.detector.evaluate import Result
+from lingual_al.prosody.learners import import_libraries
+from lingual_al.prosody.metrics import AucGain
+from lingual_al.workflows.annotation.detector.evaluate import Result, speech_gain
 from lingual_al.workflows.annotation.detector.remembered import Evaluations
 from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, project_detector, train_detector
+from lingual_al.workflows.annotation.detector.speech_model import model_at_hand
 from lingual_al.workflows.annotation.detector.training import from_project
 from lingual_al.workflows.annotation.detector.training_set import TrainingSet
 
@@ -22,6 +27,7 @@ class DetectorOverview:
     training: TrainingSet
     digest: str  # the same as long as the training set is
     results: dict[DetectorMethod, Result]  # of these very marks
+    speech_gain: AucGain | None  # over the default method, once both are evaluated
     saved: SavedDetector | None = None  # the project's detector
     saved_is_current: bool = False  # whether it learnt from these very marks
     saved_error: UserError | None = None  # why its file cannot be read
@@ -29,7 +35,12 @@ class DetectorOverview:
 
 def overview(project: Project, runner: Runner) -> DetectorOverview:
     """Read the marks, the project's detector, and the evaluations that are remembered."""
-    return _overview(project, Evaluations(from_project(project, runner)))
+    return _overview(project, Evaluations(_training(project, runner)))
+
+
+def prepare_workers(runner: Runner) -> None:
+    """Have the workers do the learners' imports while the user reads the page."""
+    list(runner.map(operator.call, [import_libraries] * WORKERS))
 
 
 def learn_from(project: Project, rater: str, grade: float) -> None:
@@ -39,27 +50,35 @@ def learn_from(project: Project, rater: str, grade: float) -> None:
 
 def train_project(project: Project, method: DetectorMethod, runner: Runner, *, confirmed: bool = False) -> None:
     """Train the project's detector, in place of the one it had."""
-    saved = train_detector(from_project(project, runner), method, runner)
+    saved = train_detector(_training(project, runner), method, runner)
     saved.save(project.path / PROJECT_FILE, confirmed=confirmed)
 
 
 def evaluate_project(project: Project, method: DetectorMethod, runner: Runner) -> Iterator[DetectorOverview]:
-    """Evaluate one method, then its learning curve, then the other methods, yielding after each step that is new."""
-    evaluations = Evaluations(from_project(project, runner))
-    if evaluations.work_out(method, runner):
+    """Evaluate one method, then its learning curve, then the other methods, yielding after each step that is new.
+
+    If the user's speech model is on this computer, the speech method is among the others. It is the slowest, and last.
+    """
+    evaluations = Evaluations(_training(project, runner))
+    for _ in evaluations.work_out_all(method, runner):
         yield _overview(project, evaluations)
-    if evaluations.work_out(method, runner, learning_curve=True):
-        yield _overview(project, evaluations)
-    for other in DetectorMethod:
-        if evaluations.work_out(other, runner):
+    if evaluations.training.speech_model:
+        for _ in evaluations.work_out([DetectorMethod.SPEECH], runner):
             yield _overview(project, evaluations)
+
+
+def _training(project: Project, runner: Runner) -> TrainingSet:
+    training = from_project(project, runner)
+    training.speech_model = model_at_hand()
+    return training
 
 
 def _overview(project: Project, evaluations: Evaluations) -> DetectorOverview:
     training = evaluations.training
+    results = evaluations.results
+    of_marks = partial(DetectorOverview, training, evaluations.digest, results, speech_gain(training, results))
     try:
         saved = project_detector(project)
     except UserError as error:
-        return DetectorOverview(training, evaluations.digest, evaluations.results, saved_error=error)
-    is_current = saved is not None and saved.learnt_from(training)
-    return DetectorOverview(training, evaluations.digest, evaluations.results, saved, is_current)
+        return of_marks(saved_error=error)
+    return of_marks(saved, saved_is_current=saved is not None and saved.learnt_from(training))

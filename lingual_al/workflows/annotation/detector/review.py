@@ -15,8 +15,10 @@ from lingual_al.project.marks import BACKGROUND, NUCLEUS, Change, Span
 from lingual_al.prosody.classifiers import DEFAULT, DetectorMethod
 from lingual_al.prosody.detector import most_informative, train
 from lingual_al.workflows.annotation.detector.measuring import Stretch, vectors_for
-from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, train_detector
+from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, train_detector
+from lingual_al.workflows.annotation.detector.speech_model import model_at_hand
 from lingual_al.workflows.annotation.detector.sufficiency import refusal_to_train
+from lingual_al.workflows.annotation.detector.training import from_project
 from lingual_al.workflows.annotation.detector.training_set import TrainingExample, TrainingSet
 from lingual_al.workflows.annotation.history import History, Step
 
@@ -107,6 +109,17 @@ class Review:
             self.waiting.append(self.current)
         self.current = example.stretch
         return partial(self._store, mark, example)
+
+
+def start_review(
+    project: Project, rater: str, method: DetectorMethod, saved: SavedDetector | None, runner: Runner
+) -> Review:
+    """A review that keeps to the speech model of the project's `saved` detector, if it has one."""
+    training = from_project(project, runner)
+    training.speech_model = saved.model() if saved else model_at_hand()
+    review = Review(project, training, rater, method)
+    training.labelled(method, runner)  # slow measurements are made now, and not after the first answer
+    return review
 
 
 def _clip(stretch: Stretch) -> Clip:

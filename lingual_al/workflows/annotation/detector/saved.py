@@ -22,23 +22,32 @@ from lingual_al.project.settings.file import read_settings
 from lingual_al.prosody.classifiers import DEFAULT, METHODS, DetectorMethod
 from lingual_al.prosody.detector import Detector, train
 from lingual_al.prosody.pauses import MIN_PAUSE
+from lingual_al.speech.models import SpeechModel
 from lingual_al.workflows.annotation.detector.measuring import StretchPlace, vector_size
+from lingual_al.workflows.annotation.detector.speech_model import ModelLabel, model_for
 from lingual_al.workflows.annotation.detector.sufficiency import refusal_to_train
 from lingual_al.workflows.annotation.detector.training import load
 from lingual_al.workflows.annotation.detector.training_set import TrainingSet
 
 PROJECT_FILE = "detector.json"
-FORMAT = 1  # goes up whenever the features change, since old vectors then mean something else
+FORMAT = 2  # which added the speech method, and rises before short silences
+_READABLE_FORMATS = (1, 2)  # one must go if the features change, since its vectors then mean something else
+_ENCODING_TYPE = np.dtype("<f4")
 _MAX_BYTES = 200_000_000
 _Decoded = TypeVar("_Decoded")
 
 
-class KnownStretch(Struct, frozen=True):
+class KnownStretch(Struct, frozen=True, omit_defaults=True):
     """A stretch that the detector learnt from."""
 
     place: StretchPlace
     label: str
     vector: list[float]
+    encoding: bytes = b""  # the speech model's features as little-endian 32-bit floats, which JSON holds in base64
+
+    @property
+    def whole_vector(self) -> np.ndarray:
+        return np.concatenate([self.vector, np.frombuffer(self.encoding, _ENCODING_TYPE)])
 
 
 class _FormatHeader(Struct):
@@ -59,10 +68,20 @@ class SavedDetector(Struct, frozen=True, omit_defaults=True):
     stretches: list[KnownStretch]
     # For finding stretches. A file without it has the default.
     shortest_pause_s: Annotated[float, Meta(ge=LEAST_PAUSE_S, le=MOST_PAUSE_S)] = MIN_PAUSE
+    speech_model: ModelLabel | None = None
+
+    @property
+    def offers_rises(self) -> bool:
+        """Whether it also scores rises before short silences. A detector of format 1 finds what it always found."""
+        return self.detector_format > 1
+
+    def model(self, given: SpeechModel | None = None) -> SpeechModel | None:
+        """The speech model that it needs, if any. One that is `given` must be that very model."""
+        return model_for(self.speech_model, given) if self.speech_model else None
 
     def detector(self) -> Detector:
         """The detector as arrays, ready to score."""
-        vectors = np.array([known.vector for known in self.stretches])
+        vectors = np.array([known.whole_vector for known in self.stretches])
         nucleus = np.array([known.label == NUCLEUS for known in self.stretches])
         return Detector(self.method, vectors, nucleus, self.setting, self.midpoint, self.slope)
 
@@ -99,9 +118,10 @@ def train_source(
     rater: str | None = None,
     grade: float | None = None,
     channel: ChannelChoice = None,
+    model: SpeechModel | None = None,
 ) -> TrainedSource:
     """Train on a project or a segment table, which `load` reads, and save the detector as the file `out`."""
-    training = load(source, runner, rater=rater, grade=grade, channel=channel)
+    training = load(source, runner, rater=rater, grade=grade, channel=channel, model=model)
     saved = train_detector(training, method, runner)
     saved.save(out)
     return TrainedSource(training, saved)
@@ -118,7 +138,10 @@ def train_detector(training: TrainingSet, method: str, runner: Runner) -> SavedD
     for example, vector in zip(training.examples, data.vectors, strict=True):
         if not np.isnan(vector).any():
             label = NUCLEUS if example.nucleus else BACKGROUND
-            stretches.append(KnownStretch(example.stretch.place, label, vector.tolist()))
+            prosody, encoding = np.split(vector, [vector_size(method)])
+            place = example.stretch.place
+            stretches.append(KnownStretch(place, label, prosody.tolist(), encoding.astype(_ENCODING_TYPE).tobytes()))
+    model = training.model_of(method)
     return SavedDetector(
         detector_format=FORMAT,
         app_version=__version__,
@@ -130,6 +153,7 @@ def train_detector(training: TrainingSet, method: str, runner: Runner) -> SavedD
         slope=detector.slope,
         stretches=stretches,
         shortest_pause_s=training.shortest_pause,
+        speech_model=ModelLabel.of(model) if model else None,
     )
 
 
@@ -162,15 +186,27 @@ def read_detector(path: Path) -> SavedDetector:
 
 
 def _read_file(path: Path) -> SavedDetector:
-    if _decoded(path, _FormatHeader).detector_format != FORMAT:
+    if _decoded(path, _FormatHeader).detector_format not in _READABLE_FORMATS:
         raise UserError(f"{path}: this detector is from another version of Lingual AL. Train it again.")
     saved = _decoded(path, SavedDetector)
     valid_setting = saved.setting in METHODS[saved.method].settings
     both_classes = {known.label for known in saved.stretches} == {NUCLEUS, BACKGROUND}
     whole_vectors = {len(known.vector) for known in saved.stretches} == {vector_size(saved.method)}
-    if not (valid_setting and both_classes and whole_vectors):
+    if not (valid_setting and both_classes and whole_vectors and _has_whole_encodings(saved)):
         raise _damaged(path)
     return saved
+
+
+def _has_whole_encodings(saved: SavedDetector) -> bool:
+    """The speech method names its model and has as many of its features for every stretch. The others have neither."""
+    size, *other_sizes = {len(known.encoding) for known in saved.stretches}
+    if other_sizes:
+        return False
+    if saved.method != DetectorMethod.SPEECH:
+        return size == 0 and saved.speech_model is None
+    if saved.speech_model is None or size == 0 or size % _ENCODING_TYPE.itemsize:
+        return False
+    return all(np.isfinite(known.whole_vector).all() for known in saved.stretches)
 
 
 def _decoded(path: Path, kind: type[_Decoded]) -> _Decoded:

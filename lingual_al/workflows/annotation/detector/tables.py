@@ -8,7 +8,8 @@ from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project.marks import Span
 from lingual_al.prosody.features import ENOUGH_FRAMES
-from lingual_al.workflows.annotation.detector.measuring import Stretch, describe_all, found_by_detection, project_places
+from lingual_al.workflows.annotation.detector.candidates import FollowedBy, found_by_detection
+from lingual_al.workflows.annotation.detector.measuring import Stretch, describe_all, project_places
 from lingual_al.workflows.annotation.detector.table_sounds import TableSound, table_sounds, unlisted_sound
 from lingual_al.workflows.annotation.raters.judgements import SETTLED, Judgement, judge
 from lingual_al.workflows.annotation.recordings.conditions import RecordingConditions, TableConditions, read_conditions
@@ -29,7 +30,7 @@ class ExportedRecording(NamedTuple):
 
     conditions: RecordingConditions
     listed: list[Stretch]
-    found: list[Stretch]  # by detection
+    found: dict[Stretch, FollowedBy]  # by detection
 
 
 class MeasuredTable(NamedTuple):
@@ -71,16 +72,17 @@ def measure_table(segments: Sequence[Segment], conditions: TableConditions, runn
                 with suppress(UserError):  # no row needs this file, so it may have been left behind
                     unlisted = unlisted_sound(segments[0].row.folder, listed, conditions, runner)
                     exported.append(_whole(unlisted, listed, conditions.shortest_pause_s))
-    without_rows = [stretch for recording in exported for stretch in recording.listed + recording.found]
+    without_rows = [stretch for recording in exported for stretch in [*recording.listed, *recording.found]]
     describe_all([*measured.values(), *without_rows], runner)
     return MeasuredTable([measured.get(index) for index in range(len(segments))], problems, exported)
 
 
 def _whole(sound: TableSound, conditions: RecordingConditions, shortest_pause: float) -> ExportedRecording:
     listed = [(judgement.stretch.start, judgement.stretch.end) for judgement in judge(sound.spans).judgements]
-    times = [*listed, *found_by_detection(sound.contours, sound.spans, shortest_pause)] if listed else []
-    stretches = sound.stretches(project_places(conditions.recording, sound.spans, times))
-    return ExportedRecording(conditions, stretches[: len(listed)], stretches[len(listed) :])
+    candidates = found_by_detection(sound.contours, sound.spans, shortest_pause) if listed else {}
+    stretches = sound.stretches(project_places(conditions.recording, sound.spans, [*listed, *candidates]))
+    found = dict(zip(stretches[len(listed) :], candidates.values(), strict=True))
+    return ExportedRecording(conditions, stretches[: len(listed)], found)
 
 
 def rows_by_pause(segments: Sequence[Segment], stretches: Sequence[Stretch | None]) -> list[RowsAtPause]:

@@ -18,12 +18,13 @@ from lingual_al.project.rater_names import students
 from lingual_al.project.recordings import Recording
 from lingual_al.project.settings.detector import DetectorSettings
 from lingual_al.prosody.pauses import TimeRange
+from lingual_al.speech.models import SpeechModel
+from lingual_al.workflows.annotation.detector.candidates import found_by_detection
 from lingual_al.workflows.annotation.detector.events import judged_recording
 from lingual_al.workflows.annotation.detector.measuring import (
     Stretch,
     StretchPlace,
     describe_all,
-    found_by_detection,
     project_stretches,
 )
 from lingual_al.workflows.annotation.detector.tables import (
@@ -52,12 +53,19 @@ from lingual_al.workflows.annotation.recordings.segments import read_segments
 
 
 def load(
-    path: Path, runner: Runner, *, rater: str | None = None, grade: float | None = None, channel: ChannelChoice = None
+    path: Path,
+    runner: Runner,
+    *,
+    rater: str | None = None,
+    grade: float | None = None,
+    channel: ChannelChoice = None,
+    model: SpeechModel | None = None,
 ) -> TrainingSet:
     """The training set of a project, a segment table, or a folder with a segments.csv.
 
     `rater` is whose marks to learn from, or "" for the consensus, and `grade` is the least grade of a nucleus.
-    What is None is as the project has it. `channel` is for the rows of a table that name none.
+    What is None is as the project has it. `channel` is for the rows of a table that name none, and `model` is for
+    the speech method.
     """
     if (path / "segments.csv").is_file() and not (path / DATABASE_FILE).exists():
         path /= "segments.csv"
@@ -73,6 +81,7 @@ def load(
     if training.choice.rater and as_known(training.choice.rater, training.raters) not in training.raters:
         names = ", ".join(training.raters) or "none"
         raise UserError(f"{path}: there are no marks by “{training.choice.rater}”. The raters are: {names}.")
+    training.speech_model = model
     return training
 
 
@@ -138,15 +147,15 @@ def _add_recording(
     chosen = [training.chosen_votes(judgement) for judgement in sheet.judgements]
     fully_judged = all(_judged_unprompted(judgement) for judgement in chosen)
     listed_times = [TimeRange(judgement.stretch.start, judgement.stretch.end) for judgement in sheet.judgements]
-    found_times = found_by_detection(contours, spans, training.shortest_pause) if fully_judged else []
-    times = list(dict.fromkeys(listed_times + found_times))  # most are in both lists, and are measured once
+    found_times = found_by_detection(contours, spans, training.shortest_pause) if fully_judged else {}
+    times = list(dict.fromkeys([*listed_times, *found_times]))  # most are in both lists, and are measured once
     stretches = project_stretches(project, recording, spans, contours, times)
     stretch_at = dict(zip(times, stretches, strict=True))
 
     for time, judgement in zip(listed_times, sheet.judgements, strict=True):
         training.add(stretch_at[time], judgement)
     if fully_judged:
-        found = [stretch_at[time] for time in found_times]
+        found = {stretch_at[time]: followed_by for time, followed_by in found_times.items()}
         training.fully_judged.append(judged_recording(found, JudgementSheet(chosen, unmatched), training.choice.grade))
     return stretches
 

@@ -13,6 +13,7 @@ from lingual_al.project.settings.detector import DetectorSettings
 from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.prosody.folds import Labelled
 from lingual_al.prosody.pauses import MIN_PAUSE
+from lingual_al.speech.models import SpeechModel, find_model
 from lingual_al.workflows.annotation.detector.events import JudgedRecording
 from lingual_al.workflows.annotation.detector.measuring import Stretch, StretchPlace, vectors_for
 from lingual_al.workflows.annotation.raters.judgements import PROMPTED, Judgement
@@ -61,6 +62,7 @@ class TrainingSet:
     problems: list[str] = field(default_factory=list)  # the error of each file that could not be used
     unnamed: int = 0  # recordings with examples whose speaker has no name
     shortest_pause: float = MIN_PAUSE  # in seconds, for finding stretches
+    speech_model: SpeechModel | None = None  # for the speech method; None is the default model
 
     @property
     def unit(self) -> HeldOutUnit:
@@ -93,11 +95,17 @@ class TrainingSet:
             text += f" ({whose})"
         return f"Synthetic speech. {text}." if self.synthetic else f"{text}."
 
+    def model_of(self, method: DetectorMethod) -> SpeechModel | None:
+        """The speech model that a method uses, if it uses one. Raises ModelNotDownloaded."""
+        if method != DetectorMethod.SPEECH:
+            return None
+        return self.speech_model or find_model()
+
     def labelled(self, method: DetectorMethod, runner: Runner) -> Labelled:
         """The examples as the arrays that a method takes."""
         places = [example.stretch.place for example in self.examples]
         return Labelled(
-            vectors=vectors_for(method, [example.stretch for example in self.examples], runner),
+            vectors=vectors_for(method, [example.stretch for example in self.examples], runner, self.model_of(method)),
             nucleus=np.array([example.nucleus for example in self.examples], bool),
             speakers=np.array([place.speaker for place in places]),
             groups=overlap_groups(places),

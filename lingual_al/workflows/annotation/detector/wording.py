@@ -9,15 +9,16 @@ from collections.abc import Iterable, Sequence
 from lingual_al.figures.report import TextTable
 from lingual_al.formats.tables import format_table
 from lingual_al.project.marks import BACKGROUND, NUCLEUS
-from lingual_al.prosody.classifiers import DetectorMethod
+from lingual_al.prosody.classifiers import DEFAULT, DetectorMethod
 from lingual_al.prosody.detector import FEWEST, THRESHOLD
 from lingual_al.prosody.evaluation import ENOUGH_SPEAKERS, REPEATS
-from lingual_al.prosody.metrics import Scores
+from lingual_al.prosody.metrics import AucGain, Scores
 from lingual_al.workflows.annotation.detector.detect import ScoredSegments
 from lingual_al.workflows.annotation.detector.evaluate import Misjudged, NoSpeakerFolds, Result
 from lingual_al.workflows.annotation.detector.overview import DetectorOverview
 from lingual_al.workflows.annotation.detector.review import Review
 from lingual_al.workflows.annotation.detector.saved import SavedDetector
+from lingual_al.workflows.annotation.detector.speech_model import ModelLabel
 from lingual_al.workflows.annotation.detector.sufficiency import caveat_notes, refusal_to_train, skipped_notes
 from lingual_al.workflows.annotation.detector.training_set import UNIT_NOUNS, TrainingSet
 from lingual_al.workflows.annotation.raters.wording import figure
@@ -30,7 +31,10 @@ METHOD_CAPTIONS = {
     DetectorMethod.LOGISTIC: "Logistic regression",
     DetectorMethod.SVM: "Support vector machine",
     DetectorMethod.TREES: "Boosted trees",
+    DetectorMethod.SPEECH: "Prosody and speech model",
 }
+HEARS_WORDS = "The speech model also hears words, so a score that uses it is no evidence about prosody alone."
+_SPEECH = METHOD_CAPTIONS[DetectorMethod.SPEECH]
 TPR = "True positive rate"
 FPR = "False positive rate"
 _BALANCED_ACCURACY = "Balanced accuracy"
@@ -52,8 +56,32 @@ def about_marks(training: TrainingSet) -> str:
     return " ".join([training.description, *caveat_notes(training), *skipped_notes(training)])
 
 
+def method_caption(method: DetectorMethod, model: ModelLabel | None) -> str:
+    return f"{METHOD_CAPTIONS[method]} ({model.name})" if model else METHOD_CAPTIONS[method]
+
+
 def saved_description(saved: SavedDetector) -> str:
-    return f"{METHOD_CAPTIONS[saved.method]}. {saved.trained_on}"
+    return f"{method_caption(saved.method, saved.speech_model)}. {saved.trained_on}"
+
+
+def about_speech(overview: DetectorOverview, chosen: DetectorMethod) -> str:
+    """The page's line about the speech method: its caveat, that it does better, or that it is there to be tried."""
+    gain = overview.speech_gain
+    if gain and (gain.beyond_noise or chosen == DetectorMethod.SPEECH):
+        return f"{gain_text(gain)} {HEARS_WORDS}"
+    if chosen == DetectorMethod.SPEECH:
+        return HEARS_WORDS
+    if overview.training.speech_model is None:
+        return f"A speech model may find more nuclei. To try one, choose the method “{_SPEECH}”."
+    return ""
+
+
+def gain_text(gain: AucGain) -> str:
+    verdict = "does better than" if gain.beyond_noise else "is not shown to do better than"
+    return (
+        f"On these marks, “{_SPEECH}” {verdict} “{METHOD_CAPTIONS[DEFAULT]}”: the difference in AUC is "
+        f"{gain.gain:+.2f} (95% interval {gain.lower:+.2f} to {gain.upper:+.2f})."
+    )
 
 
 def about_saved(overview: DetectorOverview) -> str:
@@ -63,7 +91,8 @@ def about_saved(overview: DetectorOverview) -> str:
     if overview.saved is None:
         return "No detector is trained yet."
     if overview.saved_is_current:
-        return f"The project's detector: {METHOD_CAPTIONS[overview.saved.method]}, trained on these marks."
+        caption = method_caption(overview.saved.method, overview.saved.speech_model)
+        return f"The project's detector: {caption}, trained on these marks."
     return f"The project's detector learnt from other marks: {saved_description(overview.saved)}"
 
 
@@ -100,7 +129,9 @@ def scores_table(training: TrainingSet, result: Result) -> TextTable:
         f"The five folds test on voices that they trained on; their balanced accuracy ran from {min(repeats):.2f} "
         f"to {max(repeats):.2f} over the repeats."
     )
-    return TextTable(METHOD_CAPTIONS[result.method], ["Folds", _BALANCED_ACCURACY, TPR, FPR, "AUC"], rows, note)
+    return TextTable(
+        method_caption(result.method, result.speech_model), ["Folds", _BALANCED_ACCURACY, TPR, FPR, "AUC"], rows, note
+    )
 
 
 def _scores_row(caption: str, scores: Scores) -> list[str]:
@@ -124,10 +155,16 @@ def comparison_table(results: Iterable[Result]) -> TextTable:
     unit = UNIT_NOUNS[results[0].unit]
     header = ["Method", f"AUC by {unit}", _BALANCED_ACCURACY, "AUC in five folds", _BALANCED_ACCURACY]
     rows = [
-        [METHOD_CAPTIONS[result.method], *_compared_cells(result.by_speaker), *_compared_cells(result.five_fold)]
+        [
+            method_caption(result.method, result.speech_model),
+            *_compared_cells(result.by_speaker),
+            *_compared_cells(result.five_fold),
+        ]
         for result in results
     ]
     note = "All on the same stretches and folds. The best of several is flattered by being picked: mind the intervals."
+    if any(result.speech_model for result in results):
+        note += f" {HEARS_WORDS}"
     return TextTable("Methods compared", header, rows, note)
 
 
@@ -187,7 +224,8 @@ def events_text(result: Result) -> str:
     return (
         f"Detection in {events.recordings} fully judged {recordings}, each {UNIT_NOUNS[result.unit]} held out: "
         f"precision {figure(events.precision)} ({events.correct} of {events.suggestions} suggestions), "
-        f"recall {figure(events.recall)} ({events.correct} of {events.nuclei} nuclei)."
+        f"recall {figure(events.recall)} ({events.correct} of {events.nuclei} nuclei). "
+        "Rises before short silences count only where someone judged them."
     )
 
 

@@ -30,6 +30,7 @@ from lingual_al.workflows.annotation.detector.measuring import (
     project_turns,
 )
 from lingual_al.workflows.annotation.detector.saved import SavedDetector, project_detector
+from lingual_al.workflows.annotation.detector.speech_model import DetectorModelMissing
 from lingual_al.workflows.annotation.marks.probabilities import probabilities
 from lingual_al.workflows.annotation.raters.judgements import Judgement, Stretches, judge
 from lingual_al.workflows.annotation.recordings import library
@@ -93,7 +94,10 @@ class Measuring:
             for stretch in self.stretches
         ]
         if self.detector and self.to_score:
-            scores = probabilities(self.detector, list(self.to_score.values()), runner)
+            try:
+                scores = probabilities(self.detector, list(self.to_score.values()), runner)
+            except DetectorModelMissing as missing:
+                return MeasuredStretches(stretches, [*self.problems, str(missing)])
             for position, (probability, held_out) in zip(self.to_score, scores, strict=True):
                 known = None if math.isnan(probability) else probability
                 stretches[position] = replace(stretches[position], probability=known, held_out=held_out)

@@ -24,7 +24,7 @@ class StretchProbability(NamedTuple):
 def probabilities(saved: SavedDetector, stretches: Sequence[Stretch], runner: Runner) -> list[StretchProbability]:
     """Score the stretches. Those that the detector has learnt are held out as in its evaluation."""
     describe_all(stretches, runner)
-    vectors = vectors_for(saved.method, stretches, runner)
+    vectors = vectors_for(saved.method, stretches, runner, saved.model())
     learnt_as = _learnt_as(saved, stretches)
     learnt = learnt_as != _NOT_LEARNT
     found = np.full(len(stretches), np.nan)
