@@ -88,8 +88,9 @@ def curve_columns(design: Design, outcomes: Outcomes, shrinkage: Shrinkage) -> C
     kept = (kind <= EffectKind.MAIN) | (len(outcomes.contrasts) == 1)
     for finer in (EffectKind.PAIR, EffectKind.BEND, EffectKind.HIGHER):
         with_these = kept | (kind == finer)
-        if with_these.sum() * outcomes.sound_channels <= shrinkage.room:
-            kept = with_these
+        if with_these.sum() * outcomes.sound_channels > shrinkage.room:
+            break
+        kept = with_these
     return outcomes.columns(design.basis.matrix, np.flatnonzero(kept))
 
 

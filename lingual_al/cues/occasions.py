@@ -39,16 +39,17 @@ def changes_of_cues(design: Design, among: np.ndarray) -> np.ndarray:
 
 
 def held_occasions(design: Design, heard: np.ndarray) -> dict[Occasion, HeldOccasion]:
-    """The occasions among the conditions that were `heard`, in their order. Empty if the design has none."""
+    """The occasions among the conditions that were `heard`, in the order in which the design first lists them."""
     if not design.occasions:
         return {}
-    positions = [design.factors.index(factor) for factor in design.occasions]
-    held = {}
-    for codes in np.unique(design.codes[heard][:, positions], axis=0):
-        conditions = np.flatnonzero(heard & (design.codes[:, positions] == codes).all(axis=1))
-        occasion = tuple(design.conditions[conditions[0]][factor] for factor in design.occasions)
-        held[occasion] = _held(design, conditions)
-    return held
+    conditions_of: dict[Occasion, list[int]] = {_occasion(design, condition): [] for condition in range(len(design))}
+    for condition in np.flatnonzero(heard).tolist():
+        conditions_of[_occasion(design, condition)].append(condition)
+    return {occasion: _held(design, np.array(found)) for occasion, found in conditions_of.items() if found}
+
+
+def _occasion(design: Design, condition: int) -> Occasion:
+    return tuple(design.conditions[condition][factor] for factor in design.occasions)
 
 
 def _held(design: Design, conditions: np.ndarray) -> HeldOccasion:

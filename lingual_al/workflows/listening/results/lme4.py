@@ -1,7 +1,7 @@
-"""An R script that fits the app's model of the weights to the exported responses, with lme4.
+"""An R script that fits the app's model of the weights to the exported responses.
 
-resources/analysis.R reads responses.csv, and defines the functions that code a column. This adds the study's own
-predictors and formula, which it takes from the fitted model's structure.
+resources/analysis/ has its fixed parts: one for each kind of answer, and one that reads responses.csv and defines the
+functions that code a column. This adds the study's own predictors and formula, from the fitted model's structure.
 """
 
 import re
@@ -13,12 +13,13 @@ import numpy as np
 
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
+from lingual_al.cues.scale import Scale
 from lingual_al.locations import bundled
 from lingual_al.workflows.exchange.responses import FIELD_PREFIX
 from lingual_al.workflows.listening.results.analysis import Analysis
 
 _R_KEYWORDS = ("if", "else", "repeat", "while", "function", "for", "in", "next", "break")
-_MODEL_COLUMNS = ("outcome", "participant", "item")
+_MODEL_COLUMNS = ("outcome", "participant", "item", "cell", "count")
 _NEEDS_ESCAPE = re.compile(r'[^ -~]|["\\]')  # all but printable ASCII, and the quote and the backslash
 
 
@@ -35,18 +36,23 @@ class _Predictors:
 
 
 def script_text(analysis: Analysis, columns: Sequence[str]) -> str:
-    """`columns` are the factors' in responses.csv. The coding makes lme4's coefficients the app's weights."""
+    """`columns` are the factors' in responses.csv. The coding makes R's coefficients the app's weights."""
     predictors = _Predictors()
     terms = _code_terms(analysis.design, columns, predictors)
     features = _code_features(analysis, predictors)
-    random_terms = _random_terms(analysis, terms)
-    formula = " + ".join(_fixed_terms(analysis, terms, features) + random_terms)
+    fixed, random = _fixed_terms(analysis, terms, features), _random_effects(analysis, terms)
 
-    lines = [(bundled("resources") / "analysis.R").read_text(encoding="utf-8")]
+    scale = analysis.fit.scale
+    if scale.has_categories:
+        kind, fitting = "categories", _fitting_categories(scale, fixed, random, predictors.expressions)
+    elif scale.is_ordered:
+        kind, fitting = "ratings", _fitting_ratings(fixed, random)
+    else:
+        kind, fitting = "two_choices", _fitting_two_choices(fixed, random, analysis.fit.lapse_rate)
+    folder = bundled("resources") / "analysis"
+    lines = [(folder / f"{part}.R").read_text(encoding="utf-8") for part in (kind, "reading")]
     lines += [f"d${name} <- {expression}" for name, expression in predictors.expressions.items()]
-    lines += ["", "formula <- outcome ~", *_wrapped(formula), "formula <- estimable(formula)", ""]
-    lines += _fitting(analysis.fit.lapse_rate, mixed=bool(random_terms))
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "", *fitting]) + "\n"
 
 
 def _code_terms(design: Design, columns: Sequence[str], predictors: _Predictors) -> list[list[str]]:
@@ -100,16 +106,15 @@ def _fixed_terms(analysis: Analysis, terms: list[list[str]], features: list[list
     return [":".join(product) or "1" for product in products]
 
 
-def _random_terms(analysis: Analysis, terms: list[list[str]]) -> list[str]:
+def _random_effects(analysis: Analysis, terms: list[list[str]]) -> dict[str, list[str]]:
+    """The effects that vary, for listeners and for items if they have any. The first is always their bias, 1."""
     structure = analysis.fit.structure
     columns_by_unit = {"participant": structure.by_listener, "item": structure.by_item}
-    random_terms = []
-    for unit, columns in columns_by_unit.items():
-        effects = [":".join(terms[column]) or "1" for column in np.flatnonzero(columns)]
-        if effects:
-            bar = "||" if len(effects) > 1 else "|"
-            random_terms.append(f"({' + '.join(effects)} {bar} {unit})")
-    return random_terms
+    return {
+        unit: [":".join(terms[column]) or "1" for column in np.flatnonzero(columns)]
+        for unit, columns in columns_by_unit.items()
+        if columns.any()
+    }
 
 
 def _wrapped(formula: str) -> list[str]:
@@ -119,14 +124,62 @@ def _wrapped(formula: str) -> list[str]:
     return ["  " + line.replace("\0", " ") for line in lines]
 
 
-def _fitting(lapse_rate: float, *, mixed: bool) -> list[str]:
+def _fitting_ratings(fixed: list[str], random: dict[str, list[str]]) -> list[str]:
+    """clmm has no `||`, so each slope is a term of its own."""
+    parts = list(fixed)
+    for unit, effects in random.items():
+        parts += [f"(1 | {unit})", *(f"(0 + {slope} | {unit})" for slope in effects[1:])]
+    return [
+        "d$outcome <- factor(d$outcome, ordered = TRUE)",
+        "formula <- outcome ~",
+        *_wrapped(" + ".join(parts)),
+        "",
+        f"model <- {'clmm' if random else 'clm'}(formula, data = d)",
+        "print(summary(model))",
+    ]
+
+
+def _fitting_categories(
+    scale: Scale, fixed: list[str], random: dict[str, list[str]], used: Collection[str]
+) -> list[str]:
+    """As in the app, listeners and items have effects on every label, the reference too."""
+    indicators: dict[str, str] = {}
+    for label in scale.labels:
+        indicators[label] = _identifier(f"is_{label}", [*used, *indicators.values()])
+
+    def for_each(labels: Sequence[str], effects: list[str]) -> str:
+        each = " + ".join(indicators[label] for label in labels)
+        slopes = [effect for effect in effects if effect != "1"]
+        return f"{each} + ({each}):({' + '.join(slopes)})" if slopes else each
+
+    parts = ["0", for_each(scale.compared, fixed), "(1 | cell)"]
+    parts += [f"diag(0 + {for_each(scale.labels, effects)} | {unit})" for unit, effects in random.items()]
+    variances = len(scale.labels) * sum(map(len, random.values()))
+    return [
+        f"counts <- counts_by_cell(d, c({', '.join(map(_string, indicators.values()))}))",
+        "formula <- count ~",
+        *_wrapped(" + ".join(parts)),
+        "",
+        f"model <- fit_multinomial(formula, counts, variances = {variances})",
+        "print(summary(model))",
+    ]
+
+
+def _fitting_two_choices(fixed: list[str], random: dict[str, list[str]], lapse_rate: float) -> list[str]:
+    parts = list(fixed)
+    for unit, effects in random.items():
+        parts.append(f"({' + '.join(effects)} {'||' if len(effects) > 1 else '|'} {unit})")
     family = f"with_lapses({lapse_rate:.4g})"
-    if mixed:
+    if random:
         plain = "glmer(formula, d, binomial, control)"
         lapsing = f'glmer(formula, d, {family}, control_with_lapses, start = getME(model, c("theta", "fixef")))'
     else:
         plain, lapsing = "glm(formula, binomial, d)", f"glm(formula, {family}, d)"
     lines = [
+        "formula <- outcome ~",
+        *_wrapped(" + ".join(parts)),
+        "formula <- estimable(formula)",
+        "",
         'cat("The model without lapses. These are the app\'s weights with lapses turned off.\\n")',
         f"model <- {plain}",
         "print(summary(model), correlation = FALSE)",

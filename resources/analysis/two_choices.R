@@ -3,25 +3,6 @@
 # puts some variance between listeners or items at 0.
 library(lme4)
 
-script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-folder <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
-raw <- read.csv(file.path(folder, "responses.csv"), encoding = "UTF-8", colClasses = "character",
-                na.strings = character(), check.names = FALSE)
-names(raw)[1] <- "participant"  # without the byte-order mark that Excel needs
-
-# Text that a spreadsheet would run as a formula was written behind an apostrophe.
-plain <- function(text) sub("^'(?='*[=+@-].)", "", text, perl = TRUE)
-names(raw) <- plain(names(raw))
-raw <- raw[raw$outcome != "", ]  # time-outs
-
-# Each predictor is centred, and changes by 1 from its first level to its last. So a coefficient is that change in
-# log-odds, averaged over the other factors and over the listeners' groups and covariates.
-number <- function(column) suppressWarnings(as.numeric(sub(",", ".", sub("\U{2212}", "-", plain(raw[[column]])))))
-slope <- function(column, from, to, centre) (number(column) - centre) / (to - from)
-steps <- function(column, levels) (match(plain(raw[[column]]), levels) - 1) / (length(levels) - 1) - 0.5
-dummy <- function(column, level, share) (plain(raw[[column]]) == level) - share
-average_if_missing <- function(column, code) ifelse(tolower(raw[[column]]) %in% c("", "na", "nan"), 0, code)
-
 # The binomial family in which a share of the answers are blind guesses.
 with_lapses <- function(rate) {
   link <- make.link("logit")
@@ -45,5 +26,3 @@ estimable <- function(formula) {
 control <- glmerControl("bobyqa", optCtrl = list(maxfun = 1e5))
 # With lapses, lme4's numerical derivatives are too rough to give standard errors, so it takes them from the fit.
 control_with_lapses <- glmerControl("bobyqa", calc.derivs = FALSE, optCtrl = list(maxfun = 1e5, rhoend = 1e-4))
-
-d <- data.frame(outcome = as.integer(raw$outcome), participant = factor(raw$participant), item = factor(raw$item))
