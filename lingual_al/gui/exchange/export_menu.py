@@ -13,7 +13,7 @@ from lingual_al.workflows.exchange import exporting
 from lingual_al.workflows.exchange.wording.exports import export_notes
 
 _FORMAT_CAPTIONS: dict[exporting.ExportFormat, str] = {
-    "csv": "Tables for R or Python (CSV), and an lme4 script",
+    "csv": "Tables for R or Python (CSV), and an R script",
     "xlsx": "Tables for Excel (.xlsx)",
     "figures": "Figures (SVG, PDF and PNG)",
     "textgrid": "A Praat TextGrid for each recording",

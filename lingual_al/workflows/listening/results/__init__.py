@@ -21,5 +21,5 @@ These present it:
     tables          the exported trials and sessions
     result_tables   the exported numbers of the fit
     columns         what those two share
-    lme4            the R script that goes with them
+    r_script        the R script that goes with them
 """

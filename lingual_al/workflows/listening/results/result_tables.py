@@ -12,7 +12,6 @@ from lingual_al.workflows.listening.results.analysis import Analysis, Scope, Sco
 from lingual_al.workflows.listening.results.categories import compared_fits, summary_by_label
 from lingual_al.workflows.listening.results.cells import in_own_numbers
 from lingual_al.workflows.listening.results.columns import PROBABILITY_PREFIX, ExportedColumns, Record, table_of
-from lingual_al.workflows.listening.results.lme4 import script_text
 from lingual_al.workflows.listening.results.numbers import (
     ReportedNumber,
     occasion_numbers,
@@ -21,6 +20,7 @@ from lingual_al.workflows.listening.results.numbers import (
 )
 from lingual_al.workflows.listening.results.occasions import occasion_kind
 from lingual_al.workflows.listening.results.predictions import predict_labels
+from lingual_al.workflows.listening.results.r_script import script_text
 from lingual_al.workflows.listening.results.wording import scope_name
 
 _WEIGHT_COLUMNS = ["term", "estimate", "lower", "upper", "direction", "separable"]

@@ -179,17 +179,19 @@ def _estimation(analysis: Analysis) -> list[str]:
 
 
 def _fitting(scale: Scale) -> str:
-    if scale.is_two_choice:
-        return "The model was fitted by expectation propagation, with Firth's correction."
-    if scale.has_categories:
-        return "The model was fitted by a Gaussian variational approximation."
-    return "The model was fitted by expectation propagation."
+    method = "a Gaussian variational approximation" if scale.has_categories else "expectation propagation"
+    return f"The model was fitted by {method}, with Firth's correction."
 
 
 def _script(scale: Scale) -> str:
     if scale.is_two_choice:
         return "The exported script analysis.R fits the same regression with lme4, without the priors."
-    return "The exported script analysis.R fits a similar model in R, without the priors, and says how it differs."
+    if scale.has_categories:
+        return "The exported script analysis.R fits the same regression with glmmTMB, without the priors."
+    return (
+        "The exported script analysis.R fits the regression with ordinal::clmm, without the priors and with one "
+        "spacing of the thresholds for all listeners."
+    )
 
 
 def _derived_numbers(analysis: Analysis) -> list[str]:

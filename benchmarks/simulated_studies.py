@@ -1,0 +1,224 @@
+"""Synthetic studies whose true weights are known: python -m benchmarks.simulated_studies --help"""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import click
+import numpy as np
+from scipy.special import logit
+
+from lingual_al import Design, Learner, Scale
+from lingual_al.cues.answers import Answers, Tally
+from lingual_al.cues.joint.weights import StudyWeights
+from lingual_al.cues.results import WeightSummary
+from lingual_al.cues.scale import Response
+
+LISTENERS = 20
+BIAS_SD, ITEM_BIAS_SD = 0.6, 0.4
+STRETCH_SD, GAP_SD = 0.3, 0.3  # how listeners differ in the log of a scale's width, and of each gap besides
+SCALES = {
+    "two": Scale(),
+    "ratings": Scale.ratings(1, 6),
+    "slider": Scale.slider(),
+    "categories": Scale.choices("first", "second", "third", reference="third"),
+}
+
+
+class Cue(NamedTuple):
+    values: list[int]
+    weight: float
+    listener_sd: float
+
+
+@dataclass(frozen=True)
+class Case:
+    cues: list[Cue]
+    items: int = 0
+    item_weight_sd: float = 0
+
+    def design(self) -> Design:
+        names = [f"cue{number}" for number in range(len(self.cues))]
+        grid = itertools.product(*(cue.values for cue in self.cues))
+        return Design([dict(zip(names, row, strict=True)) for row in grid], [f"item{n}" for n in range(self.items)])
+
+    def weights(self, scale: Scale) -> np.ndarray:
+        """The population's, shaped (compared labels, cues). A second category has half of them, in reverse order."""
+        first = np.array([cue.weight for cue in self.cues])
+        return np.array([first, first[::-1] / 2])[: len(scale.compared)]
+
+
+STEPS = [1, 2, 3, 4, 5]
+CASES = {
+    "three two-level cues": Case([Cue([0, 1], 2.5, 0.9), Cue([0, 1], 0.8, 0.6), Cue([0, 1], 0, 0.5)], items=8),
+    "items differ": Case([Cue([0, 1], 1.5, 0.5), Cue([0, 1], 0, 0.5)], items=8, item_weight_sd=0.5),
+    "5 x 5": Case([Cue(STEPS, 7, 2.5), Cue(STEPS, 1, 1)], items=4),
+    "steep 7 x 7": Case([Cue(list(range(0, 70, 10)), 16, 4), Cue(list(range(200, 340, 20)), 3, 1.5)]),
+    "uneven steps": Case([Cue([0, 5, 10, 20, 40, 80], 8, 2), Cue([180, 220, 260], 0, 1)]),
+}
+
+
+class Study:
+    """Listeners and items drawn from a case. With two choices and with ratings, a seed gives the same ones."""
+
+    def __init__(self, case: Case, scale: Scale, seed: int) -> None:
+        self.design, self.scale, self.seed = case.design(), scale, seed
+        rng, labels, cues = np.random.default_rng(seed), len(scale.compared), len(case.cues)
+        self._columns = self.design.regression.matrix[:, : 1 + cues]
+        listener_sd = [BIAS_SD, *(cue.listener_sd for cue in case.cues)]
+        self.coefficients = rng.normal(
+            np.insert(case.weights(scale), 0, 0, axis=1), listener_sd, (LISTENERS, labels, 1 + cues)
+        )
+        item_sd = [ITEM_BIAS_SD] + [case.item_weight_sd] * cues
+        self._items = {item: rng.normal(0, item_sd, (labels, 1 + cues)) for item in self.design.items}
+        # For a typical listener, log-odds of 0 make every point of the scale equally likely.
+        typical = np.diff(logit(np.arange(1, scale.size) / scale.size))
+        gaps = (
+            typical * rng.lognormal(0, STRETCH_SD, (LISTENERS, 1)) * rng.lognormal(0, GAP_SD, (LISTENERS, len(typical)))
+        )
+        from_first = np.insert(gaps.cumsum(axis=1), 0, 0, axis=1)
+        self._thresholds = from_first - np.median(from_first, axis=1, keepdims=True)
+
+    def responder(self, listener: int) -> Callable[[int, str | None], Response]:
+        rng = np.random.default_rng([self.seed, listener])
+
+        def respond(condition: int, item: str | None) -> Response:
+            log_odds = (self.coefficients[listener] + self._items.get(item or "", 0)) @ self._columns[condition]
+            if self.scale.has_categories:
+                return int(np.argmax(np.append(log_odds, 0) + rng.gumbel(size=self.scale.size)))
+            return self.scale.response_at(int((log_odds + rng.logistic() > self._thresholds[listener]).sum()))
+
+        return respond
+
+    def run(self, method: str, trials: int, *, stop_early: bool = False) -> list[list[tuple]]:
+        """Each listener's rows for `Answers`."""
+        least = 16 if stop_early else trials
+        learner = Learner(self.design, method, self.seed, scale=self.scale, min_trials=least, max_trials=trials)
+        sessions = []
+        for listener in range(LISTENERS):
+            if listener:
+                learner.next_listener()
+            respond, rows = self.responder(listener), []
+            while not learner.finished:
+                condition = learner.ask()
+                item = learner.ask_item(condition)
+                rows.append((f"{listener:02}", condition, respond(condition, item), item))
+                learner.tell(condition, rows[-1][2])
+            sessions.append(rows)
+        return sessions
+
+    def run_at_random(self, trials: int) -> list[list[tuple]]:
+        """Without a learner, which is much quicker."""
+        rng, sessions = np.random.default_rng(self.seed + 1), []
+        for listener in range(LISTENERS):
+            respond, conditions = (
+                self.responder(listener),
+                np.resize(rng.permutation(len(self.design)), trials).tolist(),
+            )
+            items = rng.choice(self.design.items or [""], trials).tolist()
+            played = zip(conditions, items, strict=True)
+            sessions.append(
+                [(f"{listener:02}", condition, respond(condition, item), item) for condition, item in played]
+            )
+        return sessions
+
+    def fit(self, sessions: list[list[tuple]], trials: int | None = None) -> list[StudyWeights]:
+        """By compared label, from each listener's first `trials`."""
+        answers = Answers.of_rows([row for rows in sessions for row in rows[:trials]], scale=self.scale)
+        fit = StudyWeights(self.design, answers, Tally(self.design, answers), lapses=True)
+        return [fit.for_label(label) for label in self.scale.compared]
+
+    def own_weights(self, sessions: list[list[tuple]], trials: int | None = None) -> np.ndarray:
+        """Listeners' estimated and true main weights for the first label, shaped (2, listeners, cues)."""
+        estimates = [_main_weights(summary)[0] for summary in self.fit(sessions, trials)[0].of_listeners()]
+        return np.array([estimates, self.coefficients[:, 0, 1:]])
+
+
+def _main_weights(summary: WeightSummary) -> np.ndarray:
+    """Their estimates, lower bounds and upper bounds."""
+    return np.array(
+        [(weight.estimate, weight.lower, weight.upper) for weight in summary.weights if weight.order == 1]
+    ).T
+
+
+def _squared_error(own_weights: list[np.ndarray]) -> float:
+    """The geometric mean over cues, so that each counts alike."""
+    estimates, truth = np.concatenate(own_weights, axis=1)
+    return float(np.exp(np.log(((estimates - truth) ** 2).mean(axis=0)).mean()))
+
+
+def _correlation(own_weights: list[np.ndarray]) -> float:
+    estimates, truth = np.concatenate(own_weights, axis=1)
+    return float(np.mean([np.corrcoef(one, other)[0, 1] for one, other in zip(estimates.T, truth.T, strict=True)]))
+
+
+answers_option = click.option("--answers", type=click.Choice(list(SCALES)), default="two", show_default=True)
+seed_option = click.option("--seed", default=0, help="Of the first study.")
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@answers_option
+@click.option("--method", type=click.Choice(["bayes", "random"]), default="bayes", show_default=True)
+@click.option("--trials", default=128, show_default=True, help="The most in a session.")
+@click.option("--studies", default=100, show_default=True)
+@seed_option
+def coverage(answers: str, method: str, trials: int, studies: int, seed: int) -> None:
+    """How often the population's 95% intervals hold the true main weights, and the bias of weights of 1 or more."""
+    for name, case in CASES.items():
+        found = []
+        for number in range(seed, seed + studies):
+            study = Study(case, SCALES[answers], number)
+            sessions = study.run(method, trials, stop_early=True) if method == "bayes" else study.run_at_random(trials)
+            found.append([_main_weights(fit.of_population()) for fit in study.fit(sessions)])
+        estimate, lower, upper = np.moveaxis(np.array(found), 2, 0)
+        truth = case.weights(SCALES[answers])
+        covered = ((lower <= truth) & (truth <= upper)).mean(axis=0)
+        bias = estimate.mean(axis=0)[truth >= 1] / truth[truth >= 1] - 1
+        print(f"{name:22} coverage {covered.mean():.3f}, worst {covered.min():.3f}; bias {bias.round(3)}", flush=True)
+
+
+@main.command()
+@answers_option
+@click.option("--studies", default=20, show_default=True)
+@seed_option
+def adaptive(answers: str, studies: int, seed: int) -> None:
+    """What choosing trials gains, at 64 trials and under the default stopping rule."""
+    for name, case in CASES.items():
+        drawn = [Study(case, SCALES[answers], number) for number in range(seed, seed + studies)]
+        balanced = [study.run("balanced", 128) for study in drawn]
+        chosen = [study.run("bayes", 128, stop_early=True) for study in drawn]
+        gain = _squared_error([study.own_weights(rows, 64) for study, rows in zip(drawn, balanced, strict=True)])
+        gain /= _squared_error([study.own_weights(study.run("bayes", 64)) for study in drawn])
+        ours, theirs = (_correlation(list(map(Study.own_weights, drawn, runs))) for runs in (chosen, balanced))
+        median = np.median([len(rows) for sessions in chosen for rows in sessions])
+        print(f"{name:22} gain {gain:.2f}; {median:.0f} trials: r {ours:.2f}; 128 balanced: r {theirs:.2f}", flush=True)
+
+
+@main.command()
+@click.option("--studies", default=20, show_default=True)
+@seed_option
+def saving(studies: int, seed: int) -> None:
+    """The share of 64 two-button trials with which six points give listeners' own weights the same error."""
+    lengths, shares = [10, 20, 32, 48, 64], []
+    for name, case in CASES.items():
+        two, six = [], []
+        for number in range(seed, seed + studies):
+            study = Study(case, SCALES["two"], number)
+            two.append(study.own_weights(study.run("bayes", 64)))
+            study = Study(case, SCALES["ratings"], number)
+            sessions = study.run("bayes", 64)
+            six.append([study.own_weights(sessions, trials) for trials in lengths])
+        errors = [_squared_error(list(at_length)) for at_length in zip(*six, strict=True)]
+        shares.append(np.interp(1 / _squared_error(two), 1 / np.array(errors), lengths) / 64)
+        print(f"{name:22} {shares[-1]:.0%}; errors {_squared_error(two):.3f} and {np.round(errors, 3)}", flush=True)
+    print(f"On average {np.mean(shares):.0%}")
+
+
+if __name__ == "__main__":
+    main()
