@@ -12,8 +12,9 @@ import click
 import numpy as np
 from scipy.special import expit
 
+from benchmarks.listeners import draw_listeners, run_study
 from lingual_al import Design, Learner
-from lingual_al.cues.agents import Agent, draw_listeners, play, run_study
+from lingual_al.cues.agents import Agent, play
 from lingual_al.cues.answers import Answers
 from lingual_al.cues.curves import rmse
 from lingual_al.cues.priors import starting_prior

@@ -9,6 +9,7 @@ import click
 
 from lingual_al.api import planning
 from lingual_al.cli.common import PATH, encoding_option, json_option, print_json, print_table
+from lingual_al.cli.scale_option import scale_option
 from lingual_al.cues.learner import METHODS
 from lingual_al.parsing import read_number
 from lingual_al.project.folder import names_project
@@ -42,6 +43,7 @@ def _by_name(_context: click.Context, _option: click.Parameter, texts: tuple[str
 @click.option("--listeners", type=int, help=f"The most listeners, in all groups.  [default: {_USUAL.listeners}]")
 @click.option("--trials", type=int, help="Trials for every listener.  [default: sessions end as the study is set up]")
 @click.option("--method", type=click.Choice(METHODS), help="The method to plan for.  [default: the study's]")
+@scale_option
 @click.option("--expected", type=PATH, metavar="TABLE", help="Expected probabilities or effects, or pilot responses.")
 @click.option("--pilot", is_flag=True, help="Expect what the project's pilots and participants have answered.")
 @click.option("--paper", is_flag=True, help="Plan the paper's experiment: 16 identical agents, 64 trials each.")
@@ -57,6 +59,13 @@ def _by_name(_context: click.Context, _option: click.Parameter, texts: tuple[str
 )
 @_by_cue_option(
     "--covariate-effect", "covariate_terms", "CUE[:NAME]=CHANGE", "The change in a weight for one SD of a covariate."
+)
+@_by_cue_option("--change", "changes", "CUE=CHANGE", "From the first test block to the last, or between two visits.")
+@click.option("--change-sd", type=float, help=f"How much listeners' changes differ.  [default: {_USUAL.change_sd}]")
+@click.option(
+    "--scale-use-sd",
+    type=float,
+    help=f"How much their use of a scale does.  [default: {_USUAL.scale_use_sd}]",
 )
 @click.option("--covariates", default="", metavar="A,B", help="The pilot's covariates, such as age.")
 @click.option("--item-sd", type=float, help=f"How much items' biases differ.  [default: {_USUAL.item_sd}]")
@@ -80,8 +89,9 @@ def command(
 ) -> None:
     """Find the chance of detecting each cue, and how many listeners a study needs.
 
-    SCENARIO is a table with a column for each factor and a `probability` column. A project's defaults are those of
-    its Plan page. Standard deviations and changes are in log-odds. Nothing in the project is changed.
+    SCENARIO is a table with a column for each factor and a `probability` column. Categories have one for each label,
+    such as `probability_RQ`, and with --scale it may be the mean `rating`. A project's defaults are those of its Plan
+    page. Standard deviations and changes are in log-odds. Nothing in the project is changed.
     """
     if [expected is not None, pilot, paper].count(True) > 1:
         raise click.UsageError("Give only one of --expected, --pilot and --paper.")
@@ -103,6 +113,8 @@ def _by_covariate(terms: dict[str, float]) -> dict[str, dict[str, float]]:
     effects: dict[str, dict[str, float]] = {}
     for term, change in terms.items():
         cue, _, covariate = term.partition(":")
+        covariate, bracket, label = covariate.partition("(")  # as in accent:age (RQ)
+        cue = f"{cue} {bracket}{label}".strip()
         effects.setdefault(covariate.strip() or UNNAMED_COVARIATE, {})[cue] = change
     return effects
 

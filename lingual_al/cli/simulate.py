@@ -7,7 +7,9 @@ import click
 
 from lingual_al.api.planning import simulate
 from lingual_al.cli.common import PATH, encoding_option, json_option, print_json, print_table
+from lingual_al.cli.scale_option import scale_option
 from lingual_al.cues.learner import METHODS
+from lingual_al.cues.scale import Scale
 from lingual_al.workflows.listening.planning import wording
 
 
@@ -16,15 +18,19 @@ from lingual_al.workflows.listening.planning import wording
 @click.option("--method", type=click.Choice(METHODS), default="bayes", show_default=True, help="The learner.")
 @click.option("--agents", default=16, show_default=True, help="How many virtual agents answer.")
 @click.option("--trials", default=64, show_default=True, help="How many trials each one answers.")
+@scale_option
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same result.")
 @json_option
 @encoding_option
-def command(scenario: Path, method: str, agents: int, trials: int, seed: int, as_json: bool) -> None:
+def command(
+    scenario: Path, method: str, agents: int, trials: int, scale: Scale | None, seed: int, as_json: bool
+) -> None:
     """Let virtual agents answer a scenario, and compare the estimates with the truth.
 
-    SCENARIO is a table with a column for each factor and a `probability` column.
+    SCENARIO is a table with a column for each factor and a `probability` column. Categories have one for each label,
+    such as `probability_RQ`, and with --scale it may be the mean `rating`.
     """
-    result = simulate(scenario, method=method, agents=agents, trials=trials, seed=seed)
+    result = simulate(scenario, method=method, agents=agents, trials=trials, scale=scale, seed=seed)
     if as_json:
         print_json(asdict(result))
         return

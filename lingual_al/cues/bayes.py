@@ -1,12 +1,15 @@
-"""One listener's posterior, updated answer by answer.
+"""A listener's posterior with two choices, updated answer by answer.
 
 The belief about their coefficients θ is a mixture of normal hypotheses (see `priors.py`). An answer in a condition with
 the columns x has the log-odds x · θ plus its item's bias. It updates each hypothesis N(μ, Σ) by assumed-density
 filtering (Minka, 2001), with the answer's probability, pull and information under that hypothesis:
 
     μ ← μ + pull · Σ x,    Σ ← Σ − information · (Σ x)(Σ x)ᵀ,    share ← share · probability, normalised.
+
+The model follows all the sessions of a `Cohort`, which are the first axis of its arrays.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +20,7 @@ from lingual_al.cues.likelihood import ResponseCurve, TwoChoices
 from lingual_al.cues.methods import Aim
 from lingual_al.cues.naming import WeightNames
 from lingual_al.cues.precision import WeightPrecision
-from lingual_al.cues.priors import first_listener, later_listener
+from lingual_al.cues.priors import for_sessions
 from lingual_al.cues.results import Estimate, Intervals, Weight
 from lingual_al.cues.scale import Scale
 from lingual_al.cues.stored import StartingPrior
@@ -40,65 +43,71 @@ class _Outlook(NamedTuple):
 
     mean: np.ndarray
     variance: np.ndarray
-    likelihood: TwoChoices
+    lapse: np.ndarray  # these two are the same in every condition
+    between_items: np.ndarray
     curve: ResponseCurve
     information: np.ndarray  # that one more answer is expected to bring
 
 
 class BayesModel:
-    def __init__(self, design: Design, prior: StartingPrior | None, conditions: np.ndarray, aim: Aim) -> None:
+    def __init__(
+        self, design: Design, priors: Sequence[StartingPrior | None], conditions: np.ndarray, aim: Aim
+    ) -> None:
         self._aim = aim
         self._design, self._matrix, self._conditions = design, design.basis.matrix, conditions
-        belief = self._belief = first_listener(design) if prior is None else later_listener(design, prior)
-        self._likelihoods = TwoChoices(belief.lapse)  # one for each hypothesis
-        if prior is None:
-            self._for_choosing = WeightPrecision(design, _UNKNOWN_SD * design.basis.size, conditions)
-            self._for_stopping = WeightPrecision(design, _USUAL_LISTENER_SD * design.basis.size, conditions)
-        else:
-            self._for_choosing = WeightPrecision(design, np.array(prior["listener_sd"]), conditions)
-            self._for_stopping = self._for_choosing
+        self._sessions = np.arange(len(priors))
+        belief = self._belief = for_sessions(design, priors)
+        self._likelihoods = TwoChoices(belief.lapse.ravel())  # one for each hypothesis
+
+        def precision(first_listener_sd: float) -> WeightPrecision:
+            sd = [prior["listener_sd"] if prior else first_listener_sd * design.basis.size for prior in priors]
+            return WeightPrecision(design, np.array(sd), conditions)
+
+        self._for_choosing, self._for_stopping = precision(_UNKNOWN_SD), precision(_USUAL_LISTENER_SD)
         self._heard_matrix = self._matrix[conditions]
-        self._answers = np.zeros(len(design))
+        self._answers = np.zeros((len(priors), len(design)))
         # The log-odds by hypothesis and condition, kept up to date because recomputing them is the costly part.
         self._mean = belief.mean @ self._matrix.T
         self._variance = _variances(self._matrix, belief.covariance)
         self._latest_outlook: _Outlook | None = None
 
-    def update(self, condition: int, item: int, response: int) -> None:
-        """`item` is a number in the design's items, or -1 for none."""
-        belief = self._belief
-        self._answers[condition] += 1
+    def update(self, conditions: np.ndarray, items: np.ndarray, responses: np.ndarray) -> None:
+        """`items` are numbers in the design's items, or -1 for none."""
+        belief, sessions = self._belief, self._sessions
+        self._answers[sessions, conditions] += 1
         self._latest_outlook = None
-        mean, variance = self._mean[:, condition], self._variance[:, condition]
-        if item >= 0:
-            mean, variance = mean + belief.item_mean[:, item], variance + belief.item_variance[:, item]
-        else:
-            variance = variance + belief.between_items
-        probability, pull, information = self._likelihoods.evidence(response, mean, variance)
-        belief.share *= probability / (belief.share @ probability)
+        has_item = (items >= 0)[:, None]
+        item_mean = item_variance = np.zeros(1)
+        if self._design.items:
+            item_mean, item_variance = belief.item_mean[sessions, :, items], belief.item_variance[sessions, :, items]
+        mean = self._mean[sessions, :, conditions] + np.where(has_item, item_mean, 0)
+        variance = self._variance[sessions, :, conditions] + np.where(has_item, item_variance, belief.between_items)
+        evidence = self._likelihoods.evidence(responses.repeat(mean.shape[1]), mean.ravel(), variance.ravel())
+        probability, pull, information = (part.reshape(mean.shape) for part in evidence)
+        belief.share *= probability / np.vecdot(belief.share, probability)[:, None]
 
-        direction = belief.covariance @ self._matrix[condition]
-        belief.mean += pull[:, None] * direction
-        belief.covariance -= np.einsum("hd,he->hde", information[:, None] * direction, direction)
+        stacked = belief.covariance.reshape(len(sessions), -1, self._matrix.shape[1])
+        direction = (stacked @ self._matrix[conditions, :, None]).reshape(belief.mean.shape)
+        belief.mean += pull[:, :, None] * direction
+        belief.covariance -= np.einsum("shd,she->shde", information[:, :, None] * direction, direction)
         by_condition = direction @ self._matrix.T
-        self._mean += pull[:, None] * by_condition
-        self._variance -= information[:, None] * by_condition**2
-        if item >= 0:
-            belief.item_mean[:, item] += pull * belief.item_variance[:, item]
-            belief.item_variance[:, item] -= information * belief.item_variance[:, item] ** 2
+        self._mean += pull[:, :, None] * by_condition
+        self._variance -= information[:, :, None] * by_condition**2
+        if self._design.items:
+            belief.item_mean[sessions, :, items] = item_mean + has_item * pull * item_variance
+            belief.item_variance[sessions, :, items] = item_variance - has_item * information * item_variance**2
 
     def usefulness(self) -> np.ndarray:
         """By condition, how much one more answer is expected to show."""
-        gain = self._probability_gain()
+        answers = self._answers[:, self._conditions]
+        gain = self._probability_gain(answers)
         if self._aim == Aim.WEIGHTS:
-            outlook = self._outlook
-            answers = self._answers[self._conditions]
-            gain = self._for_choosing.gain(outlook.information, answers) + _PROBABILITY_SHARE * gain
-        usefulness = np.zeros(len(self._answers))
-        usefulness[self._conditions] = gain
+            gain = self._for_choosing.gain(self._outlook.information, answers) + _PROBABILITY_SHARE * gain
+        usefulness = np.zeros(self._answers.shape)
+        usefulness[:, self._conditions] = gain
         return usefulness
 
-    def _probability_gain(self) -> np.ndarray:
+    def _probability_gain(self, answers: np.ndarray) -> np.ndarray:
         """The share by which one more answer lowers the summed variance of all the probabilities.
 
         With P′ the slope of each condition's probability, an answer in condition c lowers Σ P′² · x Σ x by about
@@ -108,37 +117,39 @@ class BayesModel:
         outlook, matrix = self._outlook, self._heard_matrix
         height, slope, _ = outlook.curve
         reach = matrix @ self._covariance()
-        gradient = slope[:, None] * matrix
-        fall = outlook.information * np.vecdot(reach @ (gradient.T @ gradient), reach)
-        lean = (4 * height * (1 - height)) ** 0.3 / (1 + self._answers[self._conditions]) ** 0.2
-        return np.asarray(fall * lean / (slope**2 @ outlook.variance))
+        gradient = slope[:, :, None] * matrix
+        fall = outlook.information * np.vecdot(reach @ (gradient.mT @ gradient), reach)
+        lean = (4 * height * (1 - height)) ** 0.3 / (1 + answers) ** 0.2
+        return np.asarray(fall * lean / np.vecdot(slope**2, outlook.variance)[:, None])
 
-    def reliability_against_balanced(self, trials: int) -> float:
+    def reliability_against_balanced(self, trials: int) -> np.ndarray:
         """The reliability of the listener's main weights, as a share of what this many balanced trials would give."""
-        return self._for_stopping.against_balanced(self._outlook.information, self._answers[self._conditions], trials)
+        answers = self._answers[:, self._conditions]
+        return self._for_stopping.against_balanced(self._outlook.information, answers, trials)
 
     def probability(self) -> np.ndarray:
         belief = self._belief
-        variance = self._variance + belief.between_items[:, None]
+        variance = self._variance + belief.between_items[:, :, None]
         likelihoods = TwoChoices(np.repeat(belief.lapse, len(self._matrix)))
-        by_hypothesis = likelihoods.expected(self._mean.ravel(), variance.ravel()).reshape(variance.shape)
-        return np.asarray(belief.share @ by_hypothesis)
+        return self._mixed(likelihoods.expected(self._mean.ravel(), variance.ravel()).reshape(variance.shape))
 
-    def expected_rmse(self) -> float:
+    def expected_rmse(self) -> np.ndarray:
         """The root of the probabilities' mean posterior variance, by Gauss–Hermite quadrature."""
         outlook = self._outlook
-        values = self._to_probability(outlook.mean + _NODES[:, None] * np.sqrt(outlook.variance))
-        return float(np.sqrt(np.mean(_NODE_WEIGHTS @ (values - _NODE_WEIGHTS @ values) ** 2)))
+        log_odds = outlook.mean[:, None] + _NODES[:, None] * np.sqrt(outlook.variance[:, None])
+        values = self._to_probability(log_odds)
+        return np.asarray(np.sqrt(np.mean(_NODE_WEIGHTS @ (values - (_NODE_WEIGHTS @ values)[:, None]) ** 2, axis=1)))
 
     def estimate(self) -> Estimate:
-        lower, upper = _mixture_quantiles(self._belief.share, self._mean, self._variance, [0.025, 0.975])
-        return Estimate.around(self.probability(), self._to_probability(lower), self._to_probability(upper))
+        """That of a cohort's only session."""
+        bounds = _mixture_quantiles(self._belief.share[0], self._mean[0], self._variance[0], [0.025, 0.975])
+        return Estimate.around(self.probability()[0], *self._to_probability(bounds[None])[0])
 
     def weights(self, scale: Scale, label: str) -> list[Weight]:
-        """Each weight's median and central 95% under the mixture, which may be far from symmetric."""
+        """The only session's: each weight's median and central 95% under the mixture, which may be skewed."""
         belief, to_weights = self._belief, self._to_weights()
-        means, variances = belief.mean @ to_weights.T, _variances(to_weights, belief.covariance)
-        intervals = Intervals(*_mixture_quantiles(belief.share, means, variances, [0.5, 0.025, 0.975]))
+        means, variances = belief.mean[0] @ to_weights.T, _variances(to_weights, belief.covariance)[0]
+        intervals = Intervals(*_mixture_quantiles(belief.share[0], means, variances, [0.5, 0.025, 0.975]))
         separable = self._design.regression.separable(self._conditions)
         return WeightNames(self._design, scale, label).weights(intervals, separable)
 
@@ -151,7 +162,7 @@ class BayesModel:
         design, conditions = self._design, self._conditions
         columns = design.regression.matrix[conditions]
         bends = self._heard_matrix - columns @ design.basis_to_weights
-        weighted = columns.T * (self._outlook.information * self._answers[conditions])
+        weighted = columns.T * (self._outlook.information[0] * self._answers[0, conditions])
         ridge = np.diag(0.01 * design.regression.spread**2)
         return np.asarray(design.basis_to_weights + np.linalg.solve(weighted @ columns + ridge, weighted @ bends))
 
@@ -159,30 +170,38 @@ class BayesModel:
     def _outlook(self) -> _Outlook:
         if self._latest_outlook is None:
             belief = self._belief
-            mean = belief.share @ self._mean
-            variance = belief.share @ (self._variance + self._mean**2) - mean**2
-            mean, variance = mean[self._conditions], variance[self._conditions]
-            likelihood = TwoChoices(belief.share @ belief.lapse)
-            curve = likelihood.curve(mean, variance + belief.share @ belief.between_items)
-            information = likelihood.information(curve)
-            self._latest_outlook = _Outlook(mean, variance, likelihood, curve, information)
+            mean = self._mixed(self._mean)
+            variance = self._mixed(self._variance + self._mean**2) - mean**2
+            mean, variance = mean[:, self._conditions], variance[:, self._conditions]
+            lapse, between_items = np.vecdot(belief.share, belief.lapse), np.vecdot(belief.share, belief.between_items)
+            likelihood = TwoChoices(lapse.repeat(mean.shape[1]))
+            flat = likelihood.curve(mean.ravel(), (variance + between_items[:, None]).ravel())
+            curve = ResponseCurve(*(part.reshape(mean.shape) for part in flat))
+            self._latest_outlook = _Outlook(mean, variance, lapse, between_items, curve, likelihood.information(curve))
         return self._latest_outlook
+
+    def _mixed(self, by_hypothesis: np.ndarray) -> np.ndarray:
+        """The mean over the hypotheses, by the trust in each."""
+        return np.asarray((self._belief.share[:, None] @ by_hypothesis)[:, 0])
 
     def _covariance(self) -> np.ndarray:
         """The mixture's: that within the hypotheses, and that between their means."""
         belief = self._belief
-        apart = belief.mean - belief.share @ belief.mean
-        within = belief.share @ belief.covariance.reshape(len(apart), -1)
-        return np.asarray(within.reshape(belief.covariance.shape[1:]) + (apart.T * belief.share) @ apart)
+        apart = belief.mean - self._mixed(belief.mean)[:, None]
+        between = (apart.mT * belief.share[:, None]) @ apart
+        within = self._mixed(belief.covariance.reshape(*belief.share.shape, -1))
+        return np.asarray(within.reshape(between.shape) + between)
 
     def _to_probability(self, log_odds: np.ndarray) -> np.ndarray:
-        between_items = self._belief.share @ self._belief.between_items
-        return self._outlook.likelihood.expected(log_odds.ravel(), between_items).reshape(log_odds.shape)
+        outlook, each = self._outlook, log_odds[0].size
+        likelihood = TwoChoices(outlook.lapse.repeat(each))
+        return likelihood.expected(log_odds.ravel(), outlook.between_items.repeat(each)).reshape(log_odds.shape)
 
 
 def _variances(matrix: np.ndarray, covariances: np.ndarray) -> np.ndarray:
-    """The variance of each row of the matrix times the coefficients, shaped (hypotheses, rows)."""
-    return np.array([((matrix @ covariance) * matrix).sum(axis=1) for covariance in covariances])
+    """The variance of each row of the matrix times the coefficients, shaped (sessions, hypotheses, rows)."""
+    # One hypothesis at a time, as all at once would take much memory in a large design.
+    return np.stack([np.vecdot(matrix @ covariance, matrix) for covariance in covariances.swapaxes(0, 1)], axis=1)
 
 
 def _mixture_quantiles(share: np.ndarray, mean: np.ndarray, variance: np.ndarray, levels: list[float]) -> np.ndarray:

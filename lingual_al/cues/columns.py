@@ -13,7 +13,10 @@ import numpy as np
 
 
 class Columns:
-    """`matrix` is shaped (conditions, columns). `base`, `channel` and `is_spacing` describe each column."""
+    """`matrix` is shaped (conditions, columns). `base`, `channel` and `is_spacing` describe each column.
+
+    `mean`, `covariance` and `information` also take further axes in front, such as one for sessions, and keep them.
+    """
 
     def __init__(self, design_matrix: np.ndarray, kept: np.ndarray, sound_channels: int, channels: int) -> None:
         """The channels that depend on the sound have the design's `kept` columns. The others have only its constant."""
@@ -42,14 +45,15 @@ class Columns:
 
     def mean(self, coefficients: np.ndarray) -> np.ndarray:
         """The channels, shaped (conditions, channels)."""
-        return np.asarray(self.matrix @ (coefficients[:, None] * self._membership))
+        return np.asarray(self.matrix @ (coefficients[..., None] * self._membership))
 
     def covariance(self, of_coefficients: np.ndarray) -> np.ndarray:
         """That of the channels, shaped (conditions, channels, channels)."""
         by_channel = [
-            (self.matrix[:, span] @ of_coefficients[span] * self.matrix) @ self._membership for span in self._spans
+            (self.matrix[:, span] @ of_coefficients[..., span, :] * self.matrix) @ self._membership
+            for span in self._spans
         ]
-        return np.stack(by_channel, axis=1)
+        return np.stack(by_channel, axis=-2)
 
     def independent_covariance(self, variances: np.ndarray) -> np.ndarray:
         """The same for uncorrelated coefficients, such as the differences between listeners."""
@@ -63,10 +67,10 @@ class Columns:
     def information(self, of_channels: np.ndarray) -> np.ndarray:
         """That about the coefficients, summed over conditions. `of_channels` is shaped like `covariance`'s result."""
         by_channel = [
-            self.matrix[:, span].T @ (self.matrix * of_channels[:, channel, self.channel])
+            self.matrix[:, span].T @ (self.matrix * of_channels[..., channel, self.channel])
             for channel, span in enumerate(self._spans)
         ]
-        return np.vstack(by_channel)
+        return np.concatenate(by_channel, axis=-2)
 
     @cached_property
     def _squares(self) -> np.ndarray:

@@ -107,6 +107,15 @@ class Design:
         return self._item_numbers[str(item)]
 
     @cached_property
+    def item_table(self) -> np.ndarray:
+        """A row for each condition with the numbers of its items, filled up with -1."""
+        distinct = {items: row for row, items in enumerate(dict.fromkeys(self._items_by_condition))}
+        table = np.full((len(distinct), max(1, *map(len, distinct))), -1, dtype=np.int16)
+        for items, row in distinct.items():
+            table[row, : len(items)] = [self._item_numbers[item] for item in items]
+        return table[[distinct[items] for items in self._items_by_condition]]
+
+    @cached_property
     def codes(self) -> np.ndarray:
         """Each level's position in its factor, shaped (conditions, factors)."""
         ranks = {factor: {level: rank for rank, level in enumerate(order)} for factor, order in self.levels.items()}

@@ -1,19 +1,22 @@
-"""What a planner expects of a population, as probabilities by condition or as weights."""
+"""What a planner expects of a population, as mean answers by condition or as weights.
 
-from dataclasses import dataclass, field, replace
+With categories, each term has a weight for each label but the reference. Lists of weights and of their names then go
+term by term, and label by label within a term, so the main weights still come first.
+"""
+
+from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import expit
 
-from lingual_al.cues.agents import finite_log_odds
-from lingual_al.cues.answers import NO_GROUP, Answers, Tally
 from lingual_al.cues.design import Design
+from lingual_al.cues.link import LOGISTIC, Link
 from lingual_al.cues.naming import term_name
-from lingual_al.cues.weight_model import WeightModel
+from lingual_al.cues.scale import TWO_CHOICES, Scale
+from lingual_al.cues.terms import Term
 
 GROUP = "group"  # as in the term accent:group, the difference between two groups in the weight of accent
 _MAX_STEPS = 100
-_FEWEST_IN_A_GROUP = 2
+_LONGEST_STEP = 5.0  # log-odds; Newton's method can overshoot with categories
 # In five real studies, the median SD between listeners was 0.7 for weak cues, and a third of the weight for steep ones.
 _USUAL_WEIGHT_SD = 0.8
 _USUAL_SHARE_OF_WEIGHT = 1 / 3
@@ -21,7 +24,7 @@ _USUAL_SHARE_OF_WEIGHT = 1 / 3
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """A typical listener's probabilities by condition, and how listeners and items differ from that in log-odds.
+    """A typical listener's mean answers by condition, and how listeners and items differ from that in log-odds.
 
     The other arrays are by cue, in the order of `cue_names`. The SDs are what groups and covariates leave unexplained.
     """
@@ -34,15 +37,38 @@ class Population:
     lapse_rate: float = 0.0  # the share of answers that are blind guesses
     group_difference: np.ndarray | None = None  # the second group's weights minus the first's; None for one group
     covariate_effects: dict[str, np.ndarray] = field(default_factory=dict)  # the change for one SD of each covariate
+    link: Link = LOGISTIC
+    scale_use_sd: float = 0.0  # of the logarithm of how far apart a listener's thresholds lie
+    change: np.ndarray | None = None  # the weights in the last block or visit minus those in the first
+    change_sd: float = 0.0  # of listeners' own changes, in their bias and in each weight
 
 
-def term_names(design: Design) -> list[str]:
-    return [term_name(design, term) for term in design.regression.terms]
+def labelled(term: str, label: str) -> str:
+    """A weight's name, such as `accent`, or with categories `accent (RQ)`."""
+    return f"{term} ({label})" if label else term
 
 
-def cue_names(design: Design) -> list[str]:
-    """The names of the main terms, which come first among the terms."""
-    return [term_name(design, term) for term in design.regression.terms if len(term.factors) == 1]
+def weight_labels(scale: Scale) -> tuple[str, ...]:
+    """Each `Weight.label` that a term has."""
+    return scale.compared if scale.has_categories else ("",)
+
+
+def fitted_terms(design: Design, scale: Scale) -> list[Term]:
+    """The design's terms, simplest first. As in the results, categories have no interactions beyond pairs."""
+    return [term for term in design.regression.terms if len(term.factors) <= 2 or not scale.has_categories]
+
+
+def term_names(design: Design, scale: Scale = TWO_CHOICES) -> list[str]:
+    names = [term_name(design, term) for term in fitted_terms(design, scale)]
+    return [labelled(name, label) for name in names for label in weight_labels(scale)]
+
+
+def cue_names(design: Design, scale: Scale = TWO_CHOICES, changed_by: str = "") -> list[str]:
+    """The names of the main weights, or of their changes with something such as the group."""
+    names = [term_name(design, term) for term in design.regression.terms if len(term.factors) == 1]
+    if changed_by:
+        names = [f"{name}:{changed_by}" for name in names]
+    return [labelled(name, label) for name in names for label in weight_labels(scale)]
 
 
 def usual_weight_sd(weight: float) -> float:
@@ -50,97 +76,63 @@ def usual_weight_sd(weight: float) -> float:
     return max(_USUAL_WEIGHT_SD, _USUAL_SHARE_OF_WEIGHT * abs(weight))
 
 
-def expected_effects(design: Design, population: Population) -> dict[str, float]:
-    """All that a study might detect, by name: the design's terms, the groups' differences and the covariates' terms."""
-    effects = dict(zip(term_names(design), expected_weights(design, population.probability).tolist(), strict=True))
-    changes = population.covariate_effects
-    if population.group_difference is not None:
-        changes = {GROUP: population.group_difference} | changes
-    for name, by_cue in changes.items():
-        for cue, change in zip(cue_names(design), by_cue.tolist(), strict=True):
-            effects[f"{cue}:{name}"] = change
+def expected_effects(design: Design, population: Population, occasion: str = "") -> dict[str, float]:
+    """All that a study might detect, by name: the design's terms, and how groups, covariates and time change the cues.
+
+    `occasion` is what the study has several of, such as "block".
+    """
+    scale = population.link.scale
+    weights = expected_weights(design, population.probability, population.link)
+    effects = dict(zip(term_names(design, scale), weights.tolist(), strict=True))
+    changes = [(GROUP, population.group_difference), *population.covariate_effects.items()]
+    for name, by_cue in [*changes, (occasion, population.change)]:
+        if by_cue is not None:
+            effects |= zip(cue_names(design, scale, name), by_cue.tolist(), strict=True)
     return effects
 
 
-def expected_weights(design: Design, probability: np.ndarray) -> np.ndarray:
-    """Each term's weight in log-odds: what logistic regression would find, with every condition heard equally often.
+def expected_weights(design: Design, probability: np.ndarray, link: Link = LOGISTIC) -> np.ndarray:
+    """Each term's weight in log-odds: what a regression would find, with every condition heard equally often."""
+    return weights_behind(design, link.log_odds(probability), link)
 
-    Newton's method solves Xᵀ(p − σ(Xw)) = 0. Where conditions are missing and terms cannot be told apart, a slight
-    ridge that grows with a term's order gives the simpler terms what they share.
+
+def weights_behind(design: Design, log_odds: np.ndarray, link: Link) -> np.ndarray:
+    """The weights of the straight lines that give the most nearly the same answers as these log-odds.
+
+    Newton's method solves Xᵀ(the mean answers − mean(Xw)) = 0. Where conditions are missing and terms cannot be told
+    apart, a slight ridge that grows with a term's order gives the simpler terms what they share.
     """
-    regression = design.regression
-    matrix, wanted = regression.matrix, expit(finite_log_odds(probability))
-    ridge = np.diag(1e-13 * 100.0 ** np.minimum(regression.order, 3))
-    weights = np.zeros(matrix.shape[1])
+    regression, labels = design.regression, log_odds.shape[1]
+    columns = 1 + len(fitted_terms(design, link.scale))
+    matrix, wanted = regression.matrix[:, :columns], link.of_compared(link.mean(log_odds))
+    ridge = np.repeat(1e-13 * 100.0 ** np.minimum(regression.order[:columns], 3), labels)
+    weights = np.zeros((matrix.shape[1], labels))
     for _ in range(_MAX_STEPS):
-        fitted = expit(matrix @ weights)
-        information = (matrix.T * (fitted * (1 - fitted))) @ matrix
-        step = np.linalg.solve(information + ridge, matrix.T @ (wanted - fitted) - ridge @ weights)
-        weights += step
-        if np.abs(matrix @ step).max() < 1e-8:
+        fitted = matrix @ weights
+        slopes = link.slopes(fitted).transpose(1, 2, 0)
+        information = ((matrix.T * slopes[:, :, None, :]) @ matrix).transpose(2, 0, 3, 1).reshape(weights.size, -1)
+        pull = (matrix.T @ (wanted - link.of_compared(link.mean(fitted)))).ravel() - ridge * weights.ravel()
+        step = np.linalg.solve(information + np.diag(ridge), pull).reshape(weights.shape)
+        length = np.abs(matrix @ step).max()
+        weights += step / max(length / _LONGEST_STEP, 1)
+        if length < 1e-8:
             break
-    return weights[1:]
+    return weights[1:].ravel()
 
 
-def with_weights(design: Design, probability: np.ndarray, weights: dict[int, float]) -> np.ndarray:
-    """The probabilities with these terms' weights changed, and the other weights and any curves as they were."""
-    wanted = expected_weights(design, probability)
+def with_weights(
+    design: Design, probability: np.ndarray, weights: dict[int, float], link: Link = LOGISTIC
+) -> np.ndarray:
+    """The mean answers with these weights changed, and the other weights and any curves as they were."""
+    log_odds = link.log_odds(probability)
+    wanted = weights_behind(design, log_odds, link)
     wanted[list(weights)] = list(weights.values())
-    log_odds = finite_log_odds(probability)
     # Where a curve bends, a change to the log-odds is not quite the same change to the weights, so it is repeated.
     for _ in range(_MAX_STEPS):
-        change = design.regression.matrix[:, 1:] @ (wanted - expected_weights(design, expit(log_odds)))
+        missing = wanted - weights_behind(design, log_odds, link)
+        by_term = missing.reshape(-1, log_odds.shape[1])
+        change = design.regression.matrix[:, 1 : 1 + len(by_term)] @ by_term
         log_odds = log_odds + change
         if np.abs(change).max() < 1e-6:
             break
-    return np.asarray(expit(log_odds))
-
-
-def population_like(design: Design, answers: Answers) -> tuple[Population, list[str]]:
-    """The population that a pilot's answers suggest, and the names of its two groups, if it has a group difference.
-
-    All of it comes from the weight model, as SDs and lapses only hold beside the weights that they were fitted with.
-    Of more than two groups, the largest are compared. The SD of items' weights is a root mean square over the cues.
-    """
-    if GROUP in design.factors:  # the design's own terms hold the difference
-        answers = replace(answers, groups={})
-    tally = Tally(design, answers)
-    weights = WeightModel(design, answers, tally, lapses=True)
-    is_cue = design.regression.order == 1
-
-    compared = _two_largest_groups(tally)
-    group_difference = None
-    if compared:
-        first, second = map(weights.features_of, compared)
-        group_difference = weights.coefficients(second - first).mean[is_cue]
-    covariate_effects = {}
-    for feature, covariate in enumerate(weights.structure.covariates, start=len(tally.groups)):
-        over_its_range = weights.coefficients(weights.feature(feature)).mean[is_cue]
-        covariate_effects[covariate.name] = over_its_range * covariate.codes.std(ddof=1)
-
-    population = Population(
-        probability=expit(design.regression.matrix @ weights.posterior.fixed_mean[0]),
-        bias_sd=float(weights.listener_sd[0]),
-        weight_sd=weights.listener_sd[is_cue],
-        item_sd=float(weights.item_sd[0]),
-        item_weight_sd=_typical(weights.item_sd[1:]),
-        lapse_rate=weights.lapse_rate,
-        group_difference=group_difference,
-        covariate_effects=covariate_effects,
-    )
-    return population, [tally.groups[group] for group in compared]
-
-
-def _two_largest_groups(tally: Tally) -> list[int]:
-    """Their numbers in the tally, in its order. Empty unless two named groups have several listeners each."""
-    sizes = np.bincount(tally.group_of)
-    usable = [
-        group for group, name in enumerate(tally.groups) if name != NO_GROUP and sizes[group] >= _FEWEST_IN_A_GROUP
-    ]
-    largest_first = sorted(usable, key=lambda group: -sizes[group])
-    return sorted(largest_first[:2]) if len(usable) > 1 else []
-
-
-def _typical(sd: np.ndarray) -> float:
-    estimated = sd[sd > 0]
-    return float(np.sqrt(np.mean(estimated**2))) if len(estimated) else 0.0
+    return link.mean(log_odds)

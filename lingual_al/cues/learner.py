@@ -4,20 +4,16 @@ import math
 import secrets
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Literal
 
 import numpy as np
 from scipy.special import stdtrit
 
 from lingual_al.cues.answers import Answers, scores
-from lingual_al.cues.bayes import BayesModel
+from lingual_al.cues.cohort import Cohort
 from lingual_al.cues.design import Design
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.methods import OWN_RULE, Aim, LearnerMethod, StopReason, TargetRmse
-from lingual_al.cues.order import Order
-from lingual_al.cues.paper import PaperModel
 from lingual_al.cues.priors import starting_prior
-from lingual_al.cues.refitting import RefittedModel
 from lingual_al.cues.results import Estimate, StudyFit, Summary, WeightSummary, proportions
 from lingual_al.cues.scale import TWO_CHOICES, Response, Scale
 from lingual_al.cues.stored import Level, StartingPrior
@@ -28,7 +24,6 @@ METHODS = tuple(method.value for method in LearnerMethod)
 
 _CONDITION_STREAM, _ITEM_STREAM = 0, 1
 _REFIT_AFTER_GROWTH = 1.05
-RELIABLE_ENOUGH = 0.97  # of a full balanced session's reliability; the rest would take about a tenth more trials
 
 
 class Learner:
@@ -96,40 +91,26 @@ class Learner:
         conditions: np.ndarray,
     ) -> None:
         design = self.design
-        self._model: PaperModel | BayesModel | RefittedModel
-        if self.method == LearnerMethod.PAPER:
-            self._model = PaperModel(design, conditions)
-        elif self.scale.is_two_choice:
-            self._model = BayesModel(design, prior, conditions, self._aim)
-        else:
-            self._model = RefittedModel(design, self.scale, prior, conditions)
+        self._cohort = Cohort(design, self.method, self.scale, conditions, [prior], [participant], self._aim)
+        self._model = self._cohort.model
         self.participant, self.group, self.prior, self.conditions = participant, group, prior, conditions
         self.trials = 0
         self._groups[str(participant)] = group
         for name, value in (covariates or {}).items():
             self._covariates.setdefault(name, {})[str(participant)] = value
-        self._order = Order(design, conditions, participant)
         self._offered: dict[int, str | None] = {}
         self._heard = np.zeros(len(design), dtype=int)
         self._scored = np.zeros((len(design), self.scale.size if self.scale.has_categories else 1))
 
     def ask(self) -> int:
         """The index of the condition to play next. It stays the same until the next `tell`."""
-
-        def draw() -> float:
-            return self._draw(_CONDITION_STREAM)
-
-        if self.method == LearnerMethod.BALANCED:
-            return self._order.next_in_block(draw)
-        return self._order.most_useful(self._model.usefulness(), draw, rules=self.method == LearnerMethod.BAYES)
+        return int(self._cohort.ask(lambda: self._draw(_CONDITION_STREAM))[0])
 
     def ask_item(self, index: int) -> str | None:
         """The item to play in that condition, or None if it has no items."""
         index = self._checked(index)
-        if self.method == LearnerMethod.BALANCED:
-            item = self._order.square_item(index)
-        else:
-            item = self._order.freshest_item(index, lambda: self._draw(_ITEM_STREAM))
+        number = self._cohort.ask_items(np.array([index]), lambda: self._draw(_ITEM_STREAM))[0]
+        item = self.design.items[number] if number >= 0 else None
         self._offered[index] = item
         return item
 
@@ -143,12 +124,12 @@ class Learner:
         given = None if response is None else self.scale.checked(response)
         item_number = self.design.item_number(self._offered.get(index) if item is None else item)
         item = self.design.items[item_number] if item_number >= 0 else None
-        self._order.record(index, item)
+        outcomes = None if given is None else np.array([self.scale.outcome_of(given)])
+        self._cohort.tell(np.array([index]), np.array([item_number]), outcomes)
         self._offered = {}
         self.trials += 1
         if given is None:
             return
-        self._model.update(index, item_number, self.scale.outcome_of(given))
         self._answers.append((str(self.participant), index, given, item))
         self._heard[index] += 1
         self._scored[index] += scores(self.scale, np.array([given]))[0]
@@ -156,7 +137,7 @@ class Learner:
     @property
     def probability(self) -> np.ndarray:
         """The same as `estimate().probability`, without the work of the intervals."""
-        return self._model.probability()
+        return np.asarray(self._model.probability()[0])
 
     @property
     def observed(self) -> np.ndarray:
@@ -166,7 +147,7 @@ class Learner:
     @property
     def expected_rmse(self) -> float:
         """How far this listener's probabilities are expected to lie from the truth. NaN for the paper's method."""
-        return self._model.expected_rmse()
+        return float(self._model.expected_rmse()[0])
 
     @property
     def weights_progress(self) -> float:
@@ -174,17 +155,15 @@ class Learner:
 
         That is 97% of what `max_trials` balanced trials would give. NaN for the paper's method.
         """
-        if isinstance(self._model, PaperModel):
-            return math.nan
-        return self._model.reliability_against_balanced(self.max_trials) / RELIABLE_ENOUGH
+        return float(self._cohort.weights_progress(self.max_trials)[0])
 
     @property
     def stop_reason(self) -> StopReason | None:
         """Why the session should end now, or None while it should go on."""
-        if self.target_rmse is not None and self._heard.sum() >= self.min_trials:
-            reason = self._early_stop_reason(self.target_rmse)
-            if reason:
-                return reason
+        if self._heard.sum() >= self.min_trials and self._cohort.meets_rule(self.target_rmse, self.max_trials)[0]:
+            if self.method == LearnerMethod.PAPER:
+                return StopReason.STABLE
+            return StopReason.PRECISE if self.target_rmse == OWN_RULE else StopReason.TARGET
         return StopReason.MAXIMUM if self.trials >= self.max_trials else None
 
     @property
@@ -239,15 +218,6 @@ class Learner:
         if count > 1:
             margin = stdtrit(count - 1, 0.975) * listeners.std(axis=0, ddof=1) / math.sqrt(count)
         return Estimate(mean, np.maximum(mean - margin, 0), np.minimum(mean + margin, 1))
-
-    def _early_stop_reason(self, target: float | Literal["own rule"]) -> StopReason | None:
-        if isinstance(self._model, PaperModel):
-            return StopReason.STABLE if self._model.is_stable() else None
-        if self.method == LearnerMethod.BALANCED:
-            return None
-        if target == OWN_RULE:
-            return StopReason.PRECISE if self.weights_progress >= 1 else None
-        return StopReason.TARGET if self.expected_rmse <= target else None
 
     def _prior_for(self, group: str | None) -> StartingPrior | None:
         """Refitted once the group has grown by 5%, so that a long simulation's time stays in step with its size."""

@@ -28,31 +28,32 @@ class PaperModel:
     The model is saturated, so it fits each answered condition's proportion y exactly. Of all the weights that do so it
     takes the smallest, w = Xᵀ a with the multipliers a = (X Xᵀ)⁻¹ y over the answered conditions. X is never built:
     two conditions that share k dummies share 2ᵏ products of them, and that is their entry in X Xᵀ.
+
+    The first axis of an array is the session of a `Cohort`.
     """
 
-    def __init__(self, design: Design, conditions: np.ndarray) -> None:
+    def __init__(self, design: Design, sessions: int, conditions: np.ndarray) -> None:
         self._design, self._conditions = design, conditions
-        self._heard = np.zeros(len(design), dtype=int)
-        self._yes = np.zeros(len(design), dtype=int)
-        self._seen: list[int] = []
-        self._shared = np.zeros((0, len(design)))  # X Xᵀ, by seen condition and condition
-        self._probability = np.zeros(len(design))
+        self._heard = np.zeros((sessions, len(design)), dtype=int)
+        self._yes = np.zeros_like(self._heard)
+        self._shared: dict[int, np.ndarray] = {}  # the rows of X Xᵀ for the conditions seen so far
+        self._probability = np.zeros(self._heard.shape)
         self._recent: deque[np.ndarray] = deque(maxlen=WINDOW + 1)
 
-    def update(self, condition: int, item: int, response: int) -> None:
-        if not self._heard[condition]:
-            codes = self._design.codes
-            shared_dummies = ((codes == codes[condition]) & (codes > 0)).sum(axis=1)
-            self._seen.append(condition)
-            self._shared = np.vstack([self._shared, 2.0**shared_dummies])
-        self._heard[condition] += 1
-        self._yes[condition] += response
+    def update(self, conditions: np.ndarray, items: np.ndarray, responses: np.ndarray) -> None:
+        codes, sessions = self._design.codes, np.arange(len(conditions))
+        for condition in set(conditions.tolist()) - self._shared.keys():
+            self._shared[condition] = 2.0 ** ((codes == codes[condition]) & (codes > 0)).sum(axis=1)
+        self._heard[sessions, conditions] += 1
+        self._yes[sessions, conditions] += responses
 
         self._probability = proportions(self._yes, self._heard)
         unseen = self._heard == 0
-        if unseen.any():
-            self._probability[unseen] = np.clip(self._multipliers() @ self._shared[:, unseen], 0, 1).round(9)
-        self._recent.append(self._probability[self._conditions])
+        for session in np.flatnonzero(unseen.any(axis=1)).tolist():
+            multipliers, shared = self._multipliers(session)
+            predicted = multipliers @ shared[:, unseen[session]]
+            self._probability[session, unseen[session]] = predicted.clip(0, 1).round(9)
+        self._recent.append(self._probability[:, self._conditions])
 
     def usefulness(self) -> np.ndarray:
         return np.where(self._heard == 0, 1, -np.abs(self._probability - 0.5))
@@ -60,22 +61,26 @@ class PaperModel:
     def probability(self) -> np.ndarray:
         return self._probability.copy()
 
-    def is_stable(self) -> bool:
+    def is_stable(self) -> np.ndarray:
         """Whether the paper's stopping rule is met."""
-        return stopping_gain(list(self._recent)) < MARGINAL_GAIN
+        if len(self._recent) <= WINDOW:
+            return np.zeros(len(self._heard), dtype=bool)
+        return np.asarray(_relative_changes(np.array(self._recent)) < MARGINAL_GAIN)
 
-    def expected_rmse(self) -> float:
-        return math.nan  # least squares through every point leaves nothing to judge its error by
+    def expected_rmse(self) -> np.ndarray:
+        """NaN, as least squares through every point leaves nothing to judge its error by."""
+        return np.full(len(self._heard), np.nan)
 
     def estimate(self) -> Estimate:
-        """The paper gives no intervals. These are Clopper and Pearson's, from each condition's own answers."""
-        yes, no = self._yes, self._heard - self._yes
+        """The only session's. The paper gives no intervals; these are Clopper and Pearson's, condition by condition."""
+        yes, no = self._yes[0], self._heard[0] - self._yes[0]
         lower = np.where(yes > 0, betaincinv(np.maximum(yes, 1), no + 1, 0.025), 0)
         upper = np.where(no > 0, betaincinv(yes + 1, np.maximum(no, 1), 0.975), 1)
-        return Estimate(self.probability(), lower, upper)
+        return Estimate(self.probability()[0], lower, upper)
 
     def weights(self, scale: Scale, label: str) -> list[Weight]:
-        multipliers, seen = self._multipliers(), self._design.codes[self._seen]
+        """The only session's."""
+        (multipliers, _), seen = self._multipliers(0), self._design.codes[self._heard[0] > 0]
         weights = []
         for number, term in enumerate(_terms(self._design)):
             column = (seen[:, term.factors] == term.levels).all(axis=1)
@@ -92,8 +97,11 @@ class PaperModel:
             return name, "no effect"
         return name, direction(self._design, term, labels[0] if value > 0 else labels[1])
 
-    def _multipliers(self) -> np.ndarray:
-        return np.linalg.solve(self._shared[:, self._seen], self._yes[self._seen] / self._heard[self._seen])
+    def _multipliers(self, session: int) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the conditions that a session has seen, and their rows of X Xᵀ."""
+        seen = np.flatnonzero(self._heard[session])
+        shared = np.array([self._shared[condition] for condition in seen.tolist()]).reshape(-1, len(self._design))
+        return np.linalg.solve(shared[:, seen], self._yes[session, seen] / self._heard[session, seen]), shared
 
 
 def _terms(design: Design) -> list[Term]:
@@ -126,5 +134,10 @@ def stopping_gain(probabilities: Sequence[np.ndarray]) -> float:
     """The stopping measure: Σ |the last probability − m| / Σ m over conditions, m being its mean in the five before."""
     if len(probabilities) <= WINDOW:
         return math.nan
-    before = np.mean(probabilities[-WINDOW - 1 : -1], axis=0)
-    return float(np.abs(probabilities[-1] - before).sum() / before.sum()) if before.any() else math.nan
+    return float(_relative_changes(np.reshape(probabilities[-WINDOW - 1 :], (WINDOW + 1, -1))))
+
+
+def _relative_changes(recent: np.ndarray) -> np.ndarray:
+    """The stopping measure, with the trials along the first axis and the conditions along the last."""
+    before = recent[:-1].mean(axis=0)
+    return proportions(np.abs(recent[-1] - before).sum(axis=-1), before.sum(axis=-1))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from lingual_al.cues.design import Design
-from lingual_al.cues.methods import TargetRmse
+from lingual_al.cues.methods import LearnerMethod, TargetRmse, balanced_trials
 from lingual_al.cues.results import Z95
 
 NO_EFFECT = 0.05  # log-odds; a smaller expected weight counts as none
@@ -19,28 +19,54 @@ _ALL_ALIKE = 1e-6  # a variance of weights below which listeners do not differ
 
 
 @dataclass(frozen=True, eq=False)
-class Experiment:
-    """Listeners take turns through the groups, and through `cells`, the conditions of each between-participant list.
+class PlannedBlock:
+    """What a listener is tested on in one sitting. Most studies have only one."""
 
-    `listeners` counts all groups together. `trials` is the most in a session, which ends earlier as a `Learner` with
-    `target_rmse` and `min_trials` would end it.
+    design: Design  # the study's conditions, with the items that this block plays
+    cells: Sequence[Sequence[int]]  # its conditions in each between-participant list
+    trials: int  # the most
+    repetitions: int = 0  # of each condition by the balanced method, if they are set
+
+    def most_trials(self, method: str, cell: int) -> int:
+        """A balanced session has whole passes, and at least one."""
+        if method != LearnerMethod.BALANCED:
+            return self.trials
+        conditions = len(self.cells[cell])
+        return balanced_trials(conditions, self.trials, self.repetitions) or conditions
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Listeners take turns through the groups and the between-participant lists, and each has all the blocks.
+
+    `listeners` counts all groups together. A block ends early as a `Learner` with `target_rmse` and `min_trials` would
+    end it. If there are several, `occasion` says whether they are a session's blocks or are visits.
     """
 
     design: Design
-    cells: Sequence[Sequence[int]]
+    blocks: Sequence[PlannedBlock]
     method: str
     listeners: int
-    trials: int
     use_earlier_listeners: bool = True
     lapses: bool = True
     target_rmse: TargetRmse = None
     min_trials: int = 0
     groups: int = 1
+    occasion: str = ""
+
+    @property
+    def lists(self) -> int:
+        return len(self.blocks[0].cells)
 
     @property
     def round_size(self) -> int:
         """The listeners it takes for each group to hear each list once."""
-        return self.groups * len(self.cells)
+        return self.groups * self.lists
+
+    @property
+    def trials(self) -> int:
+        """The most that any block has."""
+        return max(block.most_trials(self.method, cell) for block in self.blocks for cell in range(self.lists))
 
     @property
     def sizes(self) -> list[int]:
@@ -59,8 +85,8 @@ class StudyOutcome:
     """One virtual study."""
 
     detected: np.ndarray  # (sizes, terms), with the terms of `expected_effects`
-    squared_error: np.ndarray  # of the first and the last listener's own probabilities: (2, trial points)
-    session_lengths: list[int]
+    squared_error: np.ndarray  # of the first and last listener's mean answers in block 1: (2, trial points)
+    session_lengths: np.ndarray  # (blocks, listeners)
     true_weights: np.ndarray  # (listeners, cues)
     own_weights: np.ndarray  # their estimates in the fit of the whole study; NaN where a listener's answers give none
 
@@ -99,17 +125,22 @@ class Forecast:
     studies: int
     power: np.ndarray  # (sizes, terms)
     error: np.ndarray  # RMSE, shaped as StudyOutcome.squared_error
-    median_trials: int  # in a session
+    block_trials: Sequence[int]  # the median in each block
     own_weights: Sequence[OwnPrecision] = ()  # by cue
 
     @classmethod
     def of(cls, experiment: Experiment, outcomes: Sequence[StudyOutcome]) -> "Forecast":
         power = np.mean([outcome.detected for outcome in outcomes], axis=0)
         error = np.sqrt(np.mean([outcome.squared_error for outcome in outcomes], axis=0))
-        median_trials = round(np.median([outcome.session_lengths for outcome in outcomes]))
+        lengths = np.median([outcome.session_lengths for outcome in outcomes], axis=(0, 2))
         cues = range(outcomes[0].true_weights.shape[1])
         own_weights = [OwnPrecision.of(outcomes, cue) for cue in cues]
-        return cls(experiment, len(outcomes), power, error, median_trials, own_weights)
+        return cls(experiment, len(outcomes), power, error, [round(length) for length in lengths], own_weights)
+
+    @property
+    def median_trials(self) -> int:
+        """Those of one listener, in all blocks together."""
+        return sum(self.block_trials)
 
     def listeners_needed(self, term: int, chance: float) -> int | None:
         """The fewest listeners from which on the term has this chance, in all groups together and in whole rounds.

@@ -10,37 +10,33 @@ main weights' log variances as the criterion. So every cue counts alike, whateve
 """
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from lingual_al.cues.design import Design
+from lingual_al.cues.matrices import diagonals
 
 
 class WeightPrecision:
-    """`information` and `answers` are always by condition, for the conditions that this listener may hear."""
+    """`information` and `answers` are by session, and then by each condition that the listeners may hear."""
 
     def __init__(self, design: Design, sd: np.ndarray, conditions: np.ndarray) -> None:
-        """`sd` gives V₀, as the SD of each of the basis's coefficients."""
+        """`sd` gives V₀, as the SD of each of the basis's coefficients in each session."""
         regression = design.regression
         matrix = regression.matrix[conditions]
         # A factor that stays the same for this listener cannot be told from their bias.
         used = (regression.order == 0) | ((regression.order == 1) & (np.ptp(matrix, axis=0) > 0))
         self._matrix = matrix[:, used]
-        self._identity = np.eye(used.sum())
         self._importance = np.ones(used.sum())
         if len(self._importance) > 1:  # the bias matters only if there is no cue
             self._importance[0] = 0
         self._importance /= self._importance.sum()
 
-        spread = design.basis_to_weights[used] * sd
-        self._prior_precision = np.linalg.inv(spread @ spread.T)
+        spread = design.basis_to_weights[used] * sd[:, None]
+        self._prior_precision = np.linalg.inv(spread @ spread.mT)
         self._prior_variance = np.vecdot(spread, spread)
 
     def covariance(self, total_information: np.ndarray) -> np.ndarray:
         """V, given n_c · I_c."""
-        # LAPACK's own routine, as numpy's wrapper takes longer than so small a system does.
-        precision = self._prior_precision + (self._matrix.T * total_information) @ self._matrix
-        _, inverse, _ = dposv(precision, self._identity)
-        return np.asarray(inverse)
+        return np.linalg.inv(self._prior_precision + (self._matrix.T * total_information[:, None]) @ self._matrix)
 
     def gain(self, information: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """For each condition, the share by which one more answer lowers a main weight's variance, on average.
@@ -50,15 +46,15 @@ class WeightPrecision:
         covariance = self.covariance(information * answers)
         reach = self._matrix @ covariance
         step = information / (1 + information * np.vecdot(reach, self._matrix))
-        return np.asarray(step * (reach**2 @ (self._importance / covariance.diagonal())))
+        return np.asarray(step * np.vecdot(reach**2, (self._importance / diagonals(covariance))[:, None]))
 
-    def against_balanced(self, information: np.ndarray, answers: np.ndarray, trials: int) -> float:
+    def against_balanced(self, information: np.ndarray, answers: np.ndarray, trials: int) -> np.ndarray:
         """The main weights' reliability after these answers, as a share of what `trials` balanced trials would give."""
         now = self.covariance(information * answers)
-        balanced = self.covariance(information * (trials / len(information)))
-        return self._reliability(now) / max(self._reliability(balanced), 1e-12)
+        balanced = self.covariance(information * (trials / len(self._matrix)))
+        return np.asarray(self._reliability(now) / np.maximum(self._reliability(balanced), 1e-12))
 
-    def _reliability(self, covariance: np.ndarray) -> float:
+    def _reliability(self, covariance: np.ndarray) -> np.ndarray:
         """r², where r is the mean over main weights of √(1 − V / V₀): how well estimates correlate with the truth."""
-        learned = np.maximum(1 - covariance.diagonal() / self._prior_variance, 0)
-        return float(self._importance @ np.sqrt(learned)) ** 2
+        learned = np.maximum(1 - diagonals(covariance) / self._prior_variance, 0)
+        return np.asarray((np.sqrt(learned) @ self._importance) ** 2)

@@ -1,6 +1,7 @@
 """What is believed of a listener before their first answer: a mixture of normal hypotheses about their coefficients."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ _DECIMALS = 5  # of a stored prior
 
 @dataclass
 class Hypotheses:
-    """Each array's first axis is the hypothesis."""
+    """Each array's first axis is the hypothesis. Those of `for_sessions` have the session before that."""
 
     share: np.ndarray  # the trust in it; these sum to 1
     mean: np.ndarray  # of the basis's coefficients
@@ -65,6 +66,14 @@ def starting_prior(design: Design, answers: Answers, group: str | None = None) -
         "items": dict(zip(design.items, item_biases.round(_DECIMALS).tolist(), strict=False)),
         "lapse_rate": round(model.outcomes.lapse_rate, _DECIMALS),
     }
+
+
+def for_sessions(design: Design, priors: Sequence[StartingPrior | None]) -> Hypotheses:
+    """The hypotheses of several listeners, of whom either all or none are the first."""
+    distinct = {id(prior): prior for prior in priors}
+    made = {key: later_listener(design, prior) if prior else first_listener(design) for key, prior in distinct.items()}
+    by_session = [made[id(prior)] for prior in priors]
+    return Hypotheses(*(np.array([getattr(each, part.name) for each in by_session]) for part in fields(Hypotheses)))
 
 
 def first_listener(design: Design) -> Hypotheses:

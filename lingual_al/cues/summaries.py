@@ -35,8 +35,8 @@ def summarise(scale: Scale, weights: Mapping[str, WeightSummary], estimate: Esti
 
 
 def as_reported(scale: Scale, by_output: np.ndarray) -> np.ndarray:
-    """An array shaped (conditions, outputs), without its last axis unless there are categories."""
-    return by_output if scale.has_categories else by_output[:, 0]
+    """An array shaped (..., conditions, outputs), without its last axis unless there are categories."""
+    return by_output if scale.has_categories else by_output[..., 0]
 
 
 def _summary(weights: WeightSummary, estimate: Estimate, answered: Answered) -> Summary:

@@ -1,166 +1,195 @@
-"""One virtual study, run and analysed as a real one would be."""
+"""Virtual studies, each run and analysed as a real one would be.
+
+A study's listeners come in waves, and all of a wave start from what the earlier waves showed. So the same wave of
+several studies can take its trials in step, which is many times faster than one session after another.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise, product
 
 import numpy as np
-from scipy.special import expit
 
-from lingual_al.cues.agents import draw_deviations, finite_log_odds
 from lingual_al.cues.answers import Answers, Tally
-from lingual_al.cues.expectations import GROUP, Population, cue_names, expected_effects, expected_weights
+from lingual_al.cues.design import Design
+from lingual_al.cues.expectations import GROUP, Population, cue_names, expected_effects, labelled
 from lingual_al.cues.joint.weights import StudyWeights
-from lingual_al.cues.learner import Learner
 from lingual_al.cues.methods import LearnerMethod
-from lingual_al.cues.planning import NO_EFFECT, Experiment, StudyOutcome
+from lingual_al.cues.planning import NO_EFFECT, Experiment, PlannedBlock, StudyOutcome
 from lingual_al.cues.priors import starting_prior
+from lingual_al.cues.recruits import Recruits
 from lingual_al.cues.results import Weight
+from lingual_al.cues.scale import Scale
 from lingual_al.cues.stored import StartingPrior
+from lingual_al.cues.virtual_sessions import Seat, VirtualSession, run_sessions
 
-_GROUP_NAMES = ("first", "second")
-_SUREST = 30  # log-odds; a little further on, a probability rounds to 1
-
-
-class _Recruits(NamedTuple):
-    """A study's listeners, who are named by their numbers."""
-
-    log_odds: np.ndarray  # (listeners, conditions)
-    groups: dict[str, str | None]
-    covariates: dict[str, dict[str, float]]
+_MOST_STUDIES_AT_ONCE = 10
+_MOST_SESSIONS_AT_ONCE = 400
+_WORK_AT_ONCE = 2e7  # answers times the model's size; a chunk should end within seconds, so that it can be cancelled
+_NUMBERS_AT_ONCE = 3e6  # in a cohort's largest array
+_MOST_HYPOTHESES = 128
 
 
-class _VirtualSession(NamedTuple):
-    answers: list[tuple[int, bool, str | None]]  # condition, response and item
-    squared_errors: list[float]
+def studies_at_once(experiment: Experiment, scale: Scale) -> int:
+    """How many studies make a good chunk of work. It has no effect on their outcomes."""
+    conditions, columns = experiment.design.basis.matrix.shape
+    answers = experiment.listeners * len(experiment.blocks) * experiment.trials
+    work = answers * len(scale.compared) * columns * (conditions + columns)
+    return int(np.clip(_WORK_AT_ONCE // work, 1, _MOST_STUDIES_AT_ONCE))
 
 
-def virtual_study(experiment: Experiment, population: Population, seed: Sequence[int]) -> StudyOutcome:
-    """Every method meets the same listeners and items under the same seed."""
-    design, rng = experiment.design, np.random.default_rng(seed)
-    recruits = _recruit(experiment, population, rng)
-    items = np.zeros((1, len(design)))
-    if len(design.items) > 1:
-        items = draw_deviations(
-            design, len(design.items), rng, bias_sd=population.item_sd, weight_sd=population.item_weight_sd
+def virtual_studies(
+    experiment: Experiment, population: Population, seeds: Sequence[Sequence[int]]
+) -> list[StudyOutcome]:
+    """A study for each seed. Every method meets the same listeners and items under the same seed."""
+    scale = population.link.scale
+    studies = [_Study(experiment, population, seed) for seed in seeds]
+    at_once = _sessions_at_once(experiment.design, scale)
+    for wave, (place, block) in product(_waves(experiment), enumerate(experiment.blocks)):
+        priors = {study: study.priors(place, wave) for study in studies}
+        is_traced = place == 0 and (wave.start == 0 or wave.stop == experiment.listeners)
+        points = experiment.trial_points if is_traced else []
+        for cell in range(experiment.lists):
+            numbers = [number for number in wave if number // experiment.groups % experiment.lists == cell]
+            waiting = list(product(studies, numbers))
+            for first in range(0, len(waiting), at_once):
+                together = waiting[first : first + at_once]
+                seats = [study.seat(place, number, priors[study]) for study, number in together]
+                sessions = run_sessions(experiment, block, cell, scale, seats, points)
+                for (study, number), session in zip(together, sessions, strict=True):
+                    study.sessions[place, number] = session
+    design = _analysed_design(experiment)
+    expected = expected_effects(experiment.design, population, experiment.occasion)
+    return [study.outcome(design, expected) for study in studies]
+
+
+def _sessions_at_once(design: Design, scale: Scale) -> int:
+    conditions, columns = design.basis.matrix.shape
+    of_model = (_MOST_HYPOTHESES if scale.is_two_choice else scale.size**2) * columns * (conditions + columns)
+    of_items = (len(design.items) + 1) * conditions * scale.size
+    return int(np.clip(_NUMBERS_AT_ONCE // max(of_model, of_items), 1, _MOST_SESSIONS_AT_ONCE))
+
+
+def _waves(experiment: Experiment) -> list[range]:
+    """The first and the last listener come alone, as their errors are followed trial by trial.
+
+    A prior from nearly all the earlier listeners chooses trials as well as one from all, in far less time.
+    """
+    count, sizes = experiment.listeners, experiment.sizes
+    starts = {0, 1, count - 1, count}
+    if experiment.use_earlier_listeners and experiment.method == LearnerMethod.BAYES:
+        starts.update(sizes, (number for number in range(sizes[0]) if number.bit_count() == 1))
+    return [range(start, stop) for start, stop in pairwise(sorted(starts))]
+
+
+def _analysed_design(experiment: Experiment) -> Design:
+    """With several blocks, it has each block's conditions in turn, and the block's number as a factor."""
+    design, occasion = experiment.design, experiment.occasion
+    if len(experiment.blocks) == 1:
+        return design
+    places = [(place, index) for place, block in enumerate(experiment.blocks) for index in _played(block)]
+    conditions = [{**design.conditions[index], occasion: place} for place, index in places]
+    items = [design.items_of(index) for _, index in places]
+    return Design(conditions, items, design.levels, design.ordered, [occasion])
+
+
+def _played(block: PlannedBlock) -> list[int]:
+    return sorted(set().union(*block.cells))
+
+
+class _Study:
+    def __init__(self, experiment: Experiment, population: Population, seed: Sequence[int]) -> None:
+        self._experiment, self._scale, self._seed = experiment, population.link.scale, seed
+        self._recruits = Recruits(experiment, population, np.random.default_rng(seed))
+        self.sessions: dict[tuple[int, int], VirtualSession] = {}  # by the block's place and the listener
+
+    def priors(self, place: int, wave: range) -> dict[str | None, StartingPrior | None]:
+        """By group, what a wave starts from in one block: the earlier listeners' answers in that block."""
+        experiment, recruits = self._experiment, self._recruits
+        groups = {recruits.groups[recruits.names[number]] for number in wave}
+        is_last = wave.stop == experiment.listeners
+        # Balanced trials do not depend on the prior, so only the last listener's errors need one.
+        is_used = experiment.method == LearnerMethod.BAYES or (experiment.method == LearnerMethod.BALANCED and is_last)
+        if not (is_used and experiment.use_earlier_listeners and wave.start):
+            return dict.fromkeys(groups)
+        design = experiment.blocks[place].design
+        answers = self._answers(wave.start, {place: np.arange(len(design))})
+        return {group: starting_prior(design, answers, group) for group in groups}
+
+    def seat(self, place: int, number: int, priors: dict[str | None, StartingPrior | None]) -> Seat:
+        experiment, recruits = self._experiment, self._recruits
+        return Seat(
+            recruits.chances_above(place, number, experiment.blocks[place].design),
+            priors[recruits.groups[recruits.names[number]]],
+            number // experiment.round_size,
+            np.random.default_rng([*self._seed, place + 1, number + 1]),
         )
-    expected, sizes = expected_effects(design, population), experiment.sizes
 
-    rows: list[tuple[str, int, bool, str | None]] = []
-    priors: dict[str | None, StartingPrior | None] = dict.fromkeys(recruits.groups.values())
-    detected, sessions = [], []
-    for number, log_odds in enumerate(recruits.log_odds):
-        group = recruits.groups[str(number)]
-        if _refits_prior(experiment, number, sizes):
-            priors.clear()
-        if group not in priors:
-            priors[group] = starting_prior(design, Answers.of_rows(rows, recruits.groups), group)
-        learner = _seated(experiment, number, priors[group], seed=int(rng.integers(2**31)))
-        points = experiment.trial_points if number in (0, experiment.listeners - 1) else []
-        probability = population.lapse_rate / 2 + (1 - population.lapse_rate) * expit(log_odds + items)
-        session = _session(learner, probability, rng.random(experiment.trials), points)
-        sessions.append(session)
-        rows += [(str(number), *answer) for answer in session.answers]
-        if number + 1 in sizes:
-            answers = Answers.of_rows(rows, recruits.groups, recruits.covariates)
+    def outcome(self, design: Design, expected: dict[str, float]) -> StudyOutcome:
+        """Analyse the answers after each of the experiment's sizes."""
+        experiment = self._experiment
+        indices, first = {}, 0
+        for place, block in enumerate(experiment.blocks):
+            played = _played(block) if len(experiment.blocks) > 1 else range(len(design))
+            indices[place] = first + np.searchsorted(played, np.arange(len(experiment.design)))
+            first += len(played)
+        detected = []
+        for size in experiment.sizes:
+            answers = self._answers(size, indices)
             tally = Tally(design, answers)
             fit = StudyWeights(design, answers, tally, lapses=experiment.lapses)
-            detected.append(_discoveries(fit, tally, expected))
+            found = self._weights_by_name(fit, tally)
+            detected.append([name in found and _is_discovered(found[name], expected[name]) for name in expected])
 
-    cues = len(cue_names(design))  # the last of the sizes is the whole study, so `fit` is now of everyone
-    probabilities = expit(np.clip(recruits.log_odds, -_SUREST, _SUREST))
-    return StudyOutcome(
-        detected=np.array(detected),
-        squared_error=np.array([sessions[0].squared_errors, sessions[-1].squared_errors]),
-        session_lengths=[len(session.answers) for session in sessions],
-        true_weights=np.array([expected_weights(design, own)[:cues] for own in probabilities]),
-        own_weights=_own_weights(fit, tally, cues),
-    )
+        cues = cue_names(experiment.design, self._scale)
+        places, numbers = range(len(experiment.blocks)), range(experiment.listeners)
+        return StudyOutcome(
+            detected=np.array(detected),
+            squared_error=np.array([self.sessions[0, number].squared_errors for number in (0, numbers[-1])]),
+            session_lengths=np.array([[len(self.sessions[place, own].items) for own in numbers] for place in places]),
+            true_weights=self._recruits.true_weights()[:, : len(cues)],
+            own_weights=self._own_weights(fit, cues),  # the last of the sizes is the whole study
+        )
 
+    def _answers(self, listeners: int, indices: dict[int, np.ndarray]) -> Answers:
+        """Those of the first listeners. `indices` has the blocks wanted, with the index that each condition gets."""
+        recruits, scale = self._recruits, self._scale
+        responses = np.array([scale.response_at(outcome) for outcome in range(scale.size)])
+        names: list[str] = []
+        conditions, outcomes, items = [], [], []
+        for place, index_of in indices.items():
+            item_names = np.array([*self._experiment.blocks[place].design.items, None], dtype=object)
+            for number in range(listeners):
+                session = self.sessions[place, number]
+                names += [recruits.names[number]] * len(session.items)
+                conditions += index_of[session.conditions].tolist()
+                outcomes += responses[session.outcomes].tolist()
+                items += item_names[session.items].tolist()
+        return Answers(names, conditions, outcomes, items, recruits.groups, recruits.covariates, scale)
 
-def _recruit(experiment: Experiment, population: Population, rng: np.random.Generator) -> _Recruits:
-    """The groups take turns, and lie on either side of the typical listener. Each covariate is standard normal."""
-    design, count = experiment.design, experiment.listeners
-    names = [str(number) for number in range(count)]
-    cue_columns = design.regression.matrix[:, design.regression.order == 1]
-    log_odds = finite_log_odds(population.probability) + draw_deviations(
-        design, count, rng, bias_sd=population.bias_sd, weight_sd=population.weight_sd
-    )
+    def _weights_by_name(self, fit: StudyWeights, tally: Tally) -> dict[str, Weight]:
+        """Named as in `expected_effects`. With a single listener so far, the fit has no groups or covariates."""
+        occasion, last = self._experiment.occasion, len(self._experiment.blocks) - 1
+        weights = {}
+        for label in self._scale.compared:
+            of_label = fit.for_label(label)
+            for weight in of_label.of_population().weights:
+                term = weight.term.replace(f":{occasion}[{last}]", f":{occasion}")
+                weights[labelled(term, weight.label)] = weight
+            if len(tally.groups) == 2:
+                for weight in of_label.of_difference(1, 0).weights:
+                    weights[labelled(f"{weight.term}:{GROUP}", weight.label)] = weight
+        return weights
 
-    groups: dict[str, str | None] = dict.fromkeys(names)
-    if population.group_difference is not None:
-        group_numbers = np.arange(count) % experiment.groups
-        groups = {name: _GROUP_NAMES[group] for name, group in zip(names, group_numbers, strict=True)}
-        log_odds += np.outer(group_numbers - 0.5, cue_columns @ population.group_difference)
-
-    covariates = {}
-    for covariate, effects in population.covariate_effects.items():
-        values = rng.standard_normal(count)
-        covariates[covariate] = dict(zip(names, values.tolist(), strict=True))
-        log_odds += np.outer(values, cue_columns @ effects)
-    return _Recruits(log_odds, groups, covariates)
-
-
-def _discoveries(fit: StudyWeights, tally: Tally, expected: dict[str, float]) -> list[bool]:
-    """Whether each effect is found. With a single listener so far, the fit has no groups or covariates."""
-    weights = {weight.term: weight for weight in fit.of_population().weights}
-    if len(tally.groups) == 2:
-        weights |= {f"{weight.term}:{GROUP}": weight for weight in fit.of_difference(1, 0).weights}
-    return [term in weights and _is_discovered(weights[term], effect) for term, effect in expected.items()]
-
-
-def _own_weights(fit: StudyWeights, tally: Tally, cues: int) -> np.ndarray:
-    """The main weights that the results give each listener, shaped (listeners, cues)."""
-    own = np.empty((len(tally.listeners), cues))
-    for name, summary in zip(tally.listeners, fit.of_listeners(), strict=True):
-        own[int(name)] = [weight.estimate if weight.separable else np.nan for weight in summary.weights[:cues]]
-    return own
-
-
-def _refits_prior(experiment: Experiment, number: int, sizes: list[int]) -> bool:
-    """A prior from nearly all the earlier listeners chooses trials as well as one from all, in far less time."""
-    if not experiment.use_earlier_listeners or experiment.method == LearnerMethod.PAPER or number == 0:
-        return False
-    if number == experiment.listeners - 1:
-        return True
-    is_early_doubling = number < sizes[0] and number.bit_count() == 1
-    return experiment.method == LearnerMethod.BAYES and (is_early_doubling or number in sizes)
-
-
-def _seated(experiment: Experiment, number: int, prior: StartingPrior | None, seed: int) -> Learner:
-    row, cell = divmod(number // experiment.groups, len(experiment.cells))
-    return Learner(
-        experiment.design,
-        experiment.method,
-        seed,
-        prior=prior,
-        conditions=experiment.cells[cell],
-        participant=row,
-        target_rmse=experiment.target_rmse,
-        min_trials=experiment.min_trials,
-        max_trials=experiment.trials,
-    )
-
-
-def _session(learner: Learner, probability: np.ndarray, draws: np.ndarray, points: Sequence[int]) -> _VirtualSession:
-    """`probability` is shaped (items, conditions). Errors are taken after the trials in `points`, or at the end."""
-    heard = learner.conditions
-
-    def squared_error() -> float:
-        truth = probability[:, heard].mean(axis=0)
-        return float(np.mean((learner.probability[heard] - truth) ** 2))
-
-    answers, errors = [], []
-    while not learner.finished:
-        condition = learner.ask()
-        item = learner.ask_item(condition)
-        response = bool(probability[learner.design.item_number(item), condition] > draws[learner.trials])
-        learner.tell(condition, response, item)
-        answers.append((condition, response, item))
-        if learner.trials in points:
-            errors.append(squared_error())
-    while len(errors) < len(points):
-        errors.append(squared_error())
-    return _VirtualSession(answers, errors)
+    def _own_weights(self, fit: StudyWeights, cues: list[str]) -> np.ndarray:
+        """The main weights that the results give each listener, shaped (listeners, cues)."""
+        own = np.full((self._experiment.listeners, len(cues)), np.nan)
+        for label in self._scale.compared:
+            for number, summary in enumerate(fit.for_label(label).of_listeners()):
+                for weight in summary.weights:
+                    name = labelled(weight.term, weight.label)
+                    if weight.separable and name in cues:
+                        own[number, cues.index(name)] = weight.estimate
+        return own
 
 
 def _is_discovered(weight: Weight, expected: float) -> bool:

@@ -29,6 +29,10 @@ def _empty_design() -> StoredDesign:
     return StoredDesign(factors=[], conditions=[], items=[], levels={}, ordered={})
 
 
+# A virtual agent's mean answer in each condition of the design. With categories, that is a probability for each label.
+Truth = list[float | list[float]]
+
+
 class PlannedBlock(msgspec.Struct, frozen=True):
     """What one block plays to this participant, whatever is added to the study later."""
 
@@ -43,7 +47,7 @@ class SessionPlan(msgspec.Struct, frozen=True):
     design: StoredDesign = msgspec.field(default_factory=_empty_design)
     settings: ListeningSettings = msgspec.field(default_factory=ListeningSettings)
     priors: dict[str, StartingPrior] = {}  # by block; removed when someone whose answers went into them is erased
-    truth: list[float] | None = None  # a virtual agent's probability in each condition of the design
+    truth: Truth | None = None
     version: int = PLAN_VERSION
     blocks: tuple[PlannedBlock, ...] = ()  # those of this visit and group, in order; none if the study lists none
 
@@ -114,7 +118,7 @@ def read_plan(project: Project, session_id: str) -> SessionPlan:
             design=msgspec.json.decode(row["design"], type=StoredDesign),
             settings=_with_present_labels(project, msgspec.json.decode(row["settings"], type=ListeningSettings)),
             priors=_read_priors(row),
-            truth=msgspec.json.decode(row["truth"], type=list[float] | None),
+            truth=msgspec.json.decode(row["truth"], type=Truth | None),
             version=row["version"],
             blocks=msgspec.json.decode(row["blocks"], type=tuple[PlannedBlock, ...]),
         )

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.listeners import draw_listeners, run_study
 from lingual_al import Design, Learner
-from lingual_al.cues.agents import Agent, draw_listeners, play, run_study
+from lingual_al.cues.agents import Agent, play
 from lingual_al.cues.curves import replay, rmse
 from lingual_al.cues.priors import starting_prior
 from lingual_al.errors import UserError

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.listeners import draw_deviations, run_study
 from lingual_al import Design, Learner
-from lingual_al.cues.agents import draw_deviations, run_study
 from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.joint.variation import StudyVariation

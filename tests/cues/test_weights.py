@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.listeners import draw_deviations
 from lingual_al import Design, Learner
-from lingual_al.cues.agents import Agent, draw_deviations, play
+from lingual_al.cues.agents import Agent, play
 from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.joint.weights import StudyWeights

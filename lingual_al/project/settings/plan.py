@@ -10,6 +10,7 @@ MAX_LISTENERS = 500
 MAX_TRIALS = 2000
 MAX_STUDIES = 5000
 MAX_SD = 5.0
+MAX_SCALE_USE_SD = 1.5
 MAX_LAPSE_RATE = 0.5
 MAX_WEIGHT = 25.0  # in log-odds
 
@@ -27,6 +28,9 @@ class PlanSettings(Struct, frozen=True, forbid_unknown_fields=True):
     item_sd: Spread = 0.4
     item_weight_sd: Spread = 0.2
     lapse_rate: Annotated[float, Meta(ge=0, le=MAX_LAPSE_RATE)] = 0.0  # the share of answers that are blind guesses
+    change_sd: Spread = 0.4  # of listeners' own changes between blocks or visits
+    scale_use_sd: Annotated[float, Meta(ge=0, le=MAX_SCALE_USE_SD)] = 0.3  # of log(the distance between thresholds)
+    thresholds: tuple[WeightChange, ...] = ()  # between a scale's points, from a pilot; by default all are used alike
     method: LearnerMethod | None = None  # by default the study's
     listeners: Annotated[int, Meta(ge=1, le=MAX_LISTENERS)] = 40  # the most to consider, in all groups together
     trials: Annotated[int, Meta(ge=1, le=MAX_TRIALS)] | None = None  # by default, sessions end as the study is set up
@@ -38,3 +42,4 @@ class PlanSettings(Struct, frozen=True, forbid_unknown_fields=True):
     cue_sd: dict[str, WeightSpread] = {}  # how much listeners' weights differ
     group_differences: dict[str, WeightChange] = {}  # the second group's weight minus the first's
     covariate_effects: dict[str, dict[str, WeightChange]] = {}  # by covariate first: the change for one SD of it
+    changes: dict[str, WeightChange] = {}  # from the first test block to the last, or else between two visits

@@ -11,7 +11,7 @@ import lingual_al as al
 from lingual_al.cues import virtual_study as simulation
 from lingual_al.cues.design import Design
 from lingual_al.cues.expectations import Population, expected_effects
-from lingual_al.cues.planning import Experiment, Forecast
+from lingual_al.cues.planning import Experiment, Forecast, PlannedBlock
 from lingual_al.jobs import Runner
 from lingual_al.workflows.listening.planning import wording
 from lingual_al.workflows.listening.planning.edits import with_cue_sd, with_factors, with_weight
@@ -30,7 +30,9 @@ def scenario(tmp_path):
 
 
 def forecast(experiment, population, studies):
-    return Forecast.of(experiment, [simulation.virtual_study(experiment, population, [run]) for run in range(studies)])
+    return Forecast.of(
+        experiment, simulation.virtual_studies(experiment, population, [[run] for run in range(studies)])
+    )
 
 
 def test_a_difference_and_a_covariate_are_found_in_their_own_cues():
@@ -40,33 +42,34 @@ def test_a_difference_and_a_covariate_are_found_in_their_own_cues():
         group_difference=np.array([-3.0, 0]),
         covariate_effects={"age": np.array([0, 1.6])},
     )
-    found = forecast(Experiment(SQUARE, [range(4)], "balanced", 14, 24, groups=2), population, 12)
+    found = forecast(
+        Experiment(SQUARE, [PlannedBlock(SQUARE, [range(4)], 24)], "balanced", 14, groups=2), population, 12
+    )
     power = dict(zip(expected_effects(SQUARE, population), found.power[-1], strict=True))
     assert min(power["accent:group"], power["voice:age"]) > 0.8
     assert max(power["accent"], power["voice:group"], power["accent:age"]) < 0.2
 
 
 def test_each_group_hears_every_list_and_starts_from_its_own_prior(monkeypatch):
-    seated = []
+    seated, run_sessions = [], simulation.run_sessions
 
-    class Watched(simulation.Learner):
-        def __init__(self, *arguments, **options):
-            super().__init__(*arguments, **options)
-            seated.append(self)
+    def watched(experiment, block, cell, scale, seats, points):
+        seated.extend((seat.row, cell, seat.prior) for seat in seats)
+        return run_sessions(experiment, block, cell, scale, seats, points)
 
-    monkeypatch.setattr(simulation, "Learner", Watched)
-    experiment = Experiment(SQUARE, [[0, 2], [1, 3]], "bayes", 8, 24, groups=2)
-    outcome = simulation.virtual_study(experiment, replace(PLAIN, group_difference=np.array([8.0, 0])), [0])
+    monkeypatch.setattr(simulation, "run_sessions", watched)
+    experiment = Experiment(SQUARE, [PlannedBlock(SQUARE, [[0, 2], [1, 3]], 24)], "bayes", 8, groups=2)
+    found = forecast(experiment, replace(PLAIN, group_difference=np.array([8.0, 0])), 1)
     assert all(size % 4 == 0 for size in replace(experiment, listeners=40).sizes)
-    assert [learner.conditions[0] for learner in seated] == [0, 0, 1, 1] * 2
-    accent = [(SQUARE.basis_to_weights @ learner.prior["mean"])[1] for learner in seated[4:]]
+    assert [cell for _, cell, _ in seated] == [0, 0, 1, 1] * 2
+    accent = [(SQUARE.basis_to_weights @ prior["mean"])[1] for row, _, prior in seated if row == 1]
     assert np.sign(accent).tolist() == [-1, 1, -1, 1]
-    assert Forecast.of(experiment, [outcome]).own_weights[1].error is None  # each listener hears one voice
+    assert found.own_weights[1].error is None  # each listener hears one voice
 
 
 def test_own_weights_get_better_with_trials_and_worse_with_lapses():
     def precision(trials, lapse_rate=0.0):
-        experiment = Experiment(SQUARE, [range(4)], "balanced", 12, trials)
+        experiment = Experiment(SQUARE, [PlannedBlock(SQUARE, [range(4)], trials)], "balanced", 12)
         return forecast(experiment, replace(PLAIN, lapse_rate=lapse_rate), 3).own_weights
 
     (long, alike), (short, _), (careless, _) = precision(96), precision(8), precision(96, 0.5)

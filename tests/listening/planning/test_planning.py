@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 from scipy.special import expit
 
-from lingual_al.cues.agents import draw_listeners, run_study
+from benchmarks.listeners import draw_listeners, run_study
 from lingual_al.cues.design import Design
 from lingual_al.cues.expectations import Population, expected_weights, term_names, with_weights
 from lingual_al.cues.learner import Learner
-from lingual_al.cues.planning import Experiment, Forecast
-from lingual_al.cues.virtual_study import virtual_study
+from lingual_al.cues.planning import Experiment, Forecast, PlannedBlock
+from lingual_al.cues.virtual_study import virtual_studies
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project.stimuli import Stimulus, write_stimuli
@@ -23,14 +23,18 @@ from lingual_al.workflows.listening.planning.inputs import (
     project_inputs,
     save_inputs,
     scenario_inputs,
-    with_pilot,
     with_table,
 )
+from lingual_al.workflows.listening.planning.pilot import with_pilot
 from lingual_al.workflows.listening.planning.plan import PlanAdvice, StudyPlan, make_plan, plan_stepwise
 
 SQUARE = Design([{"accent": a, "voice": v} for a in ("early", "late") for v in ("breathy", "modal")])
 SCENARIO = "accent;voice;probability\nearly;breathy;0,05\nearly;modal;0,05\nlate;breathy;0,95\nlate;modal;0,95\n"
 QUICK = ("--listeners", 4, "--trials", 8, "--studies", 10)
+
+
+def blocks(trials, cells=(range(4),)):
+    return [PlannedBlock(SQUARE, cells, trials)]
 
 
 def written(path, text):
@@ -65,10 +69,9 @@ def test_a_typed_effect_reads_back_with_continua_and_missing_conditions():
 
 def test_the_planned_chance_is_that_of_fresh_studies():
     probability, runs = with_weights(SQUARE, np.full(4, 0.5), {0: 1.7}), 70
-    experiment = Experiment(SQUARE, [range(4)], "balanced", 5, 12)
-    outcomes = [
-        virtual_study(experiment, Population(probability, 0.5, np.full(2, 0.8), 0), [run]) for run in range(runs)
-    ]
+    experiment = Experiment(SQUARE, blocks(12), "balanced", 5)
+    population = Population(probability, 0.5, np.full(2, 0.8), 0)
+    outcomes = virtual_studies(experiment, population, [[run] for run in range(runs)])
     planned, found = Forecast.of(experiment, outcomes).power, []
     for seed in range(1000, 1000 + runs):
         learner = Learner(SQUARE, "balanced", seed)
@@ -84,7 +87,7 @@ def test_listeners_needed_come_after_the_last_dip_and_fill_the_lists(cells, need
         sizes = (4, 8, 16, 24)
 
     power = np.array([[0.5, 0.9, 0.1], [0.85, 0.95, 0.2], [0.75, 1, 0.3], [0.9, 1, 0.5]])
-    forecast = Forecast(Fixed(SQUARE, [range(4)] * cells, "bayes", 24, 8), 100, power, np.zeros((2, 8)), 8)
+    forecast = Forecast(Fixed(SQUARE, blocks(8, [range(4)] * cells), "bayes", 24), 100, power, np.zeros((2, 8)), [8])
     assert [forecast.listeners_needed(term, 0.8) for term in range(3)] == [needed, 4, None]
     assert forecast.listeners_to_try(2, 0.8) == 50
 
@@ -128,14 +131,14 @@ def test_a_cue_between_participants_is_harder_to_detect(project):
         return make_plan(inputs, Runner()).forecast
 
     within, between = chance(), chance(between=("accent",))
-    assert between.experiment.cells == [[0, 1], [2, 3]]
+    assert between.experiment.blocks[0].cells == [[0, 1], [2, 3]]
     assert between.power[-1, 0] < within.power[-1, 0]
 
 
 def test_minutes_count_every_sound_and_break(project):
     add_stimuli(project, practice_trials=10, break_every=50, pause_before=1.0, pause_after=0.0)
     inputs = project_inputs(project)
-    forecast = Forecast(Experiment(SQUARE, [range(4)], "bayes", 8, 128), 1, np.zeros(0), np.zeros(0), median_trials=110)
+    forecast = Forecast(Experiment(SQUARE, blocks(128), "bayes", 8), 1, np.zeros(0), np.zeros(0), block_trials=[110])
     assert StudyPlan(inputs, {"bayes": forecast}).minutes == 2 + 120 * 4 / 60 + 2
 
 
@@ -201,9 +204,9 @@ def test_an_unknown_effect_is_refused_with_its_row(tmp_path):
 def test_the_answer_names_a_cue_that_is_out_of_reach(tmp_path):
     inputs = scenario_inputs(written(tmp_path / "scenario.csv", SCENARIO))
     inputs = with_weight(inputs, 1, "0.5").changed(listeners=8)
-    experiment = Experiment(SQUARE, [range(4)], "bayes", 8, 64)
+    experiment = Experiment(SQUARE, blocks(64), "bayes", 8)
     power = np.tile([1, 0.4, 0.05], (len(experiment.sizes), 1))
-    plan = StudyPlan(inputs, {"bayes": Forecast(experiment, 300, power, np.full((2, 33), 0.2), 64)})
+    plan = StudyPlan(inputs, {"bayes": Forecast(experiment, 300, power, np.full((2, 33), 0.2), [64])})
     assert plan.advice(plan.cues) == PlanAdvice({"accent": 2}, {"voice": 0.4}, plan.forecast.listeners_to_try(1, 0.8))
     assert wording.headline(plan, plan.cues).startswith("More than 8 listeners")
     assert "below 80% for voice (40%)" in wording.details(plan, plan.cues)

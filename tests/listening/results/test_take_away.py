@@ -17,7 +17,8 @@ from lingual_al.workflows.exchange.exporting import export, write_report
 from lingual_al.workflows.exchange.merging import merge_copies
 from lingual_al.workflows.exchange.responses import import_responses
 from lingual_al.workflows.listening.participants import counting
-from lingual_al.workflows.listening.planning.inputs import project_inputs, with_pilot
+from lingual_al.workflows.listening.planning.inputs import project_inputs
+from lingual_al.workflows.listening.planning.pilot import with_pilot
 from lingual_al.workflows.listening.results.readout import Follower, load_results
 from lingual_al.workflows.listening.results.wording import headline
 from lingual_al.workflows.listening.stimuli.settings import rename_label, set_reference, swap_labels

@@ -9,9 +9,17 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 
 from lingual_al.gui.listening.planning.value_table import ValueTable
 from lingual_al.gui.widgets import column, holder, label, row
-from lingual_al.project.settings.plan import MAX_LAPSE_RATE, MAX_LISTENERS, MAX_SD, MAX_STUDIES, MAX_TRIALS
+from lingual_al.project.settings.plan import (
+    MAX_LAPSE_RATE,
+    MAX_LISTENERS,
+    MAX_SCALE_USE_SD,
+    MAX_SD,
+    MAX_STUDIES,
+    MAX_TRIALS,
+)
 from lingual_al.workflows.listening.planning import edits, wording
 from lingual_al.workflows.listening.planning.assumptions import Inputs
+from lingual_al.workflows.listening.results.occasions import BLOCK, VISIT
 from lingual_al.workflows.listening.wording import METHOD_CAPTIONS
 
 
@@ -24,7 +32,7 @@ class Assumptions(QWidget):
     def __init__(self, source_buttons: Sequence[QWidget]) -> None:
         super().__init__()
         self.fields: dict[str, QDoubleSpinBox] = {}  # by their fields in PlanSettings
-        self._compared: list[str | None] = []  # the covariate in each column of comparisons, or None for the groups
+        self._compared: list[edits.Compared | str] = []  # by column of the comparisons
         expectations = self._build_expectations(source_buttons)
         spreads = self._build_spreads()
         study = self._build_study()
@@ -43,7 +51,7 @@ class Assumptions(QWidget):
         self.effects.values.typed.connect(self._effect_typed)
         self.probabilities = ValueTable("Expected probabilities")
         self.probabilities.values.typed.connect(self._probability_typed)
-        self.comparisons = ValueTable("Expected changes with group and covariates")
+        self.comparisons = ValueTable("Expected changes with group, covariates and time")
         self.comparisons.values.typed.connect(self._change_typed)
         self._tables = [self.effects, self.probabilities, self.comparisons]  # by tab
         for table in self._tables:
@@ -74,13 +82,19 @@ class Assumptions(QWidget):
         self.two_groups.clicked.connect(self._two_groups_clicked)
         self.covariate = QCheckBox("Covariate")
         self.covariate.clicked.connect(self._covariate_clicked)
-        layout = column(row(self.two_groups, self.covariate, None), (self.comparisons, 1))
+        self.two_visits = QCheckBox("Two visits")
+        self.two_visits.clicked.connect(self._two_visits_clicked)
+        layout = column(row(self.two_groups, self.covariate, self.two_visits, None), (self.comparisons, 1))
         layout.setContentsMargins(4, 6, 4, 4)
         return holder(layout)
 
     def _build_spreads(self) -> QWidget:
-        form = QFormLayout()
+        form = self._spreads = QFormLayout()
         self._add_number(form, "Listeners' bias", "bias_sd", least=0, most=MAX_SD, step=0.1)
+        self._add_number(form, "Listeners' use of the scale", "scale_use_sd", least=0, most=MAX_SCALE_USE_SD, step=0.1)
+        self.fields["scale_use_sd"].setToolTip("At 0.3, a listener's points typically lie 30% closer or farther apart")
+        self._add_number(form, "Listeners' changes", "change_sd", least=0, most=MAX_SD, step=0.1)
+        self.fields["change_sd"].setToolTip("How much listeners differ in the change between blocks or visits")
         self._add_number(form, "Items' bias", "item_sd", least=0, most=MAX_SD, step=0.1)
         self._add_number(form, "Items' weights", "item_weight_sd", least=0, most=MAX_SD, step=0.1)
         return holder(column(label("What else differs (SD in log-odds)", "heading"), form), card=True)
@@ -88,8 +102,6 @@ class Assumptions(QWidget):
     def _build_study(self) -> QWidget:
         self.method = QComboBox()
         self.method.setAccessibleName("Method")
-        for method, caption in METHOD_CAPTIONS.items():
-            self.method.addItem(caption, method.value)
         self.method.activated.connect(self._method_chosen)
 
         left = QFormLayout()
@@ -137,15 +149,22 @@ class Assumptions(QWidget):
         self.use_stimuli.setVisible(inputs.study is not None)
         self.use_stimuli.setChecked(inputs.settings.use_stimuli)
 
-        covariates = list(inputs.settings.covariate_effects)
-        self._compared = [None, *covariates] if inputs.groups else [*covariates]
+        self._compared = list(edits.comparisons(inputs))
         self.two_groups.setChecked(bool(inputs.groups))
-        self.covariate.setChecked(bool(covariates))
+        self.covariate.setChecked(bool(inputs.settings.covariate_effects))
+        self.two_visits.setChecked(inputs.occasion == VISIT)
+        self.two_visits.setVisible(inputs.occasion != BLOCK)  # a study's own blocks are always compared
+        self.tabs.setTabText(self._tables.index(self.probabilities), wording.mean_answers(inputs.scale).capitalize())
         self.effects.show_values(wording.effects_text(inputs))
         self.probabilities.show_values(wording.probabilities_text(inputs))
         self.comparisons.show_values(wording.comparisons_text(inputs))
         self._show_meaning()
 
+        self._spreads.setRowVisible(self.fields["scale_use_sd"], inputs.scale.is_ordered)
+        self._spreads.setRowVisible(self.fields["change_sd"], bool(inputs.occasion))
+        self.method.clear()
+        for method in inputs.methods:
+            self.method.addItem(METHOD_CAPTIONS[method], method.value)
         self.method.setCurrentIndex(self.method.findData(str(inputs.method)))
         for setting in ("item_sd", "item_weight_sd"):
             self.fields[setting].setEnabled(len(inputs.scenario.design.items) > 1)
@@ -164,6 +183,9 @@ class Assumptions(QWidget):
     def _covariate_clicked(self, checked: bool) -> None:
         self.expectation_typed.emit(partial(edits.with_covariates, wanted=checked))
 
+    def _two_visits_clicked(self, checked: bool) -> None:
+        self.expectation_typed.emit(partial(edits.with_visits, wanted=checked))
+
     def _use_stimuli_clicked(self, checked: bool) -> None:
         self.setting_changed.emit("use_stimuli", checked)
 
@@ -176,8 +198,8 @@ class Assumptions(QWidget):
         else:
             self.expectation_typed.emit(partial(edits.with_cue_sd, cue=term, text=text))
 
-    def _probability_typed(self, condition: int, _number: int, text: str) -> None:
-        self.expectation_typed.emit(partial(edits.with_probability, condition=condition, text=text))
+    def _probability_typed(self, condition: int, number: int, text: str) -> None:
+        self.expectation_typed.emit(partial(edits.with_probability, condition=condition, text=text, label=number))
 
     def _change_typed(self, cue: int, number: int, text: str) -> None:
-        self.expectation_typed.emit(partial(edits.with_change, cue=cue, covariate=self._compared[number], text=text))
+        self.expectation_typed.emit(partial(edits.with_change, cue=cue, compared=self._compared[number], text=text))

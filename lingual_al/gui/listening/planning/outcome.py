@@ -101,6 +101,7 @@ class PlanOutcome(QStackedWidget):
         self.headline.setText(wording.headline(plan, terms))
         self.details.setText(wording.details(plan, terms))
         self._basis.setText(wording.basis_of(plan))
+        self.tabs.setTabText(self.tabs.count() - 1, f"Own {wording.mean_answers(plan.inputs.scale)}")
         self.power.show_chart(charts.power_chart(plan, terms))
         self.own_weights.show_chart(charts.own_weights_chart(plan))
         self.error.show_chart(charts.error_chart(plan))

@@ -25,9 +25,9 @@ from lingual_al.workflows.listening.planning.inputs import (
     project_inputs,
     save_inputs,
     save_settings,
-    with_pilot,
     with_table,
 )
+from lingual_al.workflows.listening.planning.pilot import with_pilot
 from lingual_al.workflows.listening.planning.plan import StudyPlan, adopt, plan_stepwise
 from lingual_al.workflows.listening.wording import METHOD_CAPTIONS
 

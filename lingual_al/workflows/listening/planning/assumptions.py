@@ -8,17 +8,21 @@ import numpy as np
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.expectations import Population, cue_names, expected_weights, usual_weight_sd
+from lingual_al.cues.link import Link
 from lingual_al.cues.methods import LearnerMethod, TargetRmse
+from lingual_al.cues.scale import Scale
 from lingual_al.errors import UserError
+from lingual_al.project.settings.blocks import MAIN_BLOCK, Block, BlockKind
 from lingual_al.project.settings.faults import describe_fault
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.settings.plan import PlanSettings
 from lingual_al.project.stimuli import Stimulus
-from lingual_al.workflows.listening.planning.scenario import EVEN_CHANCE, Scenario
+from lingual_al.workflows.listening.planning.scenario import Scenario
+from lingual_al.workflows.listening.results.occasions import BLOCK, VISIT, free_name
 from lingual_al.workflows.listening.stimuli.study import Study, design_of
 
 USUAL_SOUND_S = 2.0
-SAVED_DECIMALS = 12  # of a probability in plan.csv; those at the ends of a steep continuum are tiny
+_NEGLIGIBLE = 1e-9  # what rounding may leave of no effect, or of no difference
 
 
 @dataclass(frozen=True)
@@ -60,14 +64,46 @@ class Inputs:
         raise UserError("There is no design to plan yet. Add stimuli, or give a scenario table.")
 
     @property
-    def method(self) -> LearnerMethod:
-        """The method to plan for, which by default is the study's."""
-        return self.settings.method or self.listening.method
+    def scale(self) -> Scale:
+        return self.listening.scale
 
     @property
-    def most_trials(self) -> int:
-        """The plan's own number of trials if it has one, which every session then runs. Otherwise the study's most."""
-        return self.settings.trials or self.listening.max_trials
+    def link(self) -> Link:
+        """How listeners answer. Thresholds that were found on another scale play no part."""
+        thresholds = self.settings.thresholds
+        fits = self.scale.is_ordered and len(thresholds) == self.scale.size - 1
+        return Link(self.scale, tuple(sorted(thresholds)) if fits else ())
+
+    @property
+    def methods(self) -> list[LearnerMethod]:
+        """Those that can run this kind of study."""
+        return [method for method in LearnerMethod if self.scale.is_two_choice or method != LearnerMethod.PAPER]
+
+    @property
+    def method(self) -> LearnerMethod:
+        """The method to plan for, which by default is that of the study's first test block."""
+        if self.settings.method in self.methods:
+            return self.settings.method
+        own = self.listening.for_block(self.test_blocks[0]).method
+        return own if own in self.methods else LearnerMethod.BAYES
+
+    @property
+    def test_blocks(self) -> list[Block]:
+        """Those that everyone has. If each group has its own, the first stands for them all."""
+        tests = [block for block in self.listening.all_blocks if block.kind == BlockKind.TEST]
+        return [block for block in tests if not block.group] or tests[:1] or [Block(MAIN_BLOCK)]
+
+    @property
+    def occasion(self) -> str:
+        """What each listener is tested on several of: BLOCK, VISIT, or "" for a single test."""
+        if len(self.test_blocks) > 1:
+            return BLOCK
+        return VISIT if self.settings.changes else ""
+
+    @property
+    def occasion_factor(self) -> str:
+        """The name that the results give to the `occasion`, as in the term accent:block."""
+        return self.occasion and free_name(self.occasion, self.scenario.design, self.listening)
 
     @property
     def target_rmse(self) -> TargetRmse:
@@ -76,8 +112,8 @@ class Inputs:
 
     @property
     def cues(self) -> list[str]:
-        """The names of the design's main terms."""
-        return cue_names(self.scenario.design)
+        """The names of the design's main weights."""
+        return cue_names(self.scenario.design, self.scale)
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -87,14 +123,17 @@ class Inputs:
     @property
     def unknown_cues(self) -> list[str]:
         """The names in the settings that are no cue of this design, and so play no part."""
-        settings = self.settings
-        named = set(settings.cue_sd).union(settings.group_differences, *settings.covariate_effects.values())
+        named = set(self.settings.cue_sd).union(*self._comparisons)
         return sorted(named - set(self.cues))
+
+    @property
+    def _comparisons(self) -> list[dict[str, float]]:
+        return [self.settings.group_differences, *self.settings.covariate_effects.values(), self.settings.changes]
 
     @cached_property
     def weights(self) -> np.ndarray:
         """The typical listener's weight for each of the design's terms."""
-        return expected_weights(self.scenario.design, self.scenario.probability)
+        return expected_weights(self.scenario.design, self.scenario.probability, self.link)
 
     @property
     def weight_sd(self) -> dict[str, float]:
@@ -122,15 +161,18 @@ class Inputs:
             lapse_rate=settings.lapse_rate,
             group_difference=by_cue(settings.group_differences) if self.groups else None,
             covariate_effects={name: by_cue(effects) for name, effects in settings.covariate_effects.items()},
+            link=self.link,
+            scale_use_sd=settings.scale_use_sd if self.scale.is_ordered else 0.0,
+            change=by_cue(settings.changes) if self.occasion else None,
+            change_sd=settings.change_sd,
         )
 
     @property
     def expects_effects(self) -> bool:
         if self.expected is None:
             return False
-        changes = [self.settings.group_differences, *self.settings.covariate_effects.values()]
-        expects_change = any(any(by_cue.values()) for by_cue in changes)
-        return expects_change or bool((self.expected.probability != EVEN_CHANCE).any())
+        expects_change = any(any(by_cue.values()) for by_cue in self._comparisons)
+        return expects_change or bool(np.abs(self.link.log_odds(self.expected.probability)).max() > _NEGLIGIBLE)
 
     def changed(self, **settings: object) -> "Inputs":
         """A copy with these fields of PlanSettings changed. Their values are checked."""
@@ -139,28 +181,34 @@ class Inputs:
             checked = msgspec.convert(fields, PlanSettings)
         except msgspec.ValidationError as error:
             raise UserError(f"The plan cannot use this setting: {describe_fault(error)}.") from None
-        return replace(self, settings=checked)
+        inputs = replace(self, settings=checked)
+        return replace(inputs, expected=self.expected and self.expected.with_link(inputs.link))
 
     def of_one_group(self) -> "Inputs":
-        """A copy with no groups or covariates, whose listeners differ in their weights as much as usual."""
+        """A copy with no comparisons, whose listeners differ in their weights as much as usual."""
         names = PlanSettings().group_names
-        return self.changed(weight_sd=None, cue_sd={}, group_names=names, group_differences={}, covariate_effects={})
+        return self.changed(
+            weight_sd=None, cue_sd={}, group_names=names, group_differences={}, covariate_effects={}, changes={}
+        )
 
     def expecting(self, probability: np.ndarray) -> "Inputs":
         """A copy with other probabilities for the conditions of the same design."""
-        return replace(self, expected=Scenario(self.scenario.design, probability), caveat=None)
+        return replace(self, expected=Scenario(self.scenario.design, probability, self.link), caveat=None)
 
     def with_own_design(self, scenario: Scenario) -> "Inputs":
         """A copy that plans the scenario's design, and not that of the project's stimuli."""
         expected = in_project_order(self.listening, scenario)
-        return replace(self.changed(use_stimuli=False), expected=expected, caveat=None)
+        return self._expecting_scenario(expected, use_stimuli=False)
 
     def with_scenario(self, scenario: Scenario) -> "Inputs":
         """A copy that expects the scenario: on the project's stimuli if the factors fit, or else on its own design."""
         if self.study is None or not self._fits_stimuli(scenario.design, self.study.design):
             return self.with_own_design(scenario)
-        expected = scenario.on(self.study.design)
-        return replace(self.changed(use_stimuli=True), expected=expected, caveat=None)
+        return self._expecting_scenario(scenario.on(self.study.design), use_stimuli=True)
+
+    def _expecting_scenario(self, expected: Scenario, *, use_stimuli: bool) -> "Inputs":
+        inputs = replace(self, expected=expected, caveat=None)
+        return inputs.changed(use_stimuli=use_stimuli, thresholds=expected.link.thresholds)
 
     def _fits_stimuli(self, design: Design, stimuli_design: Design) -> bool:
         factors = set(design.factors)
@@ -181,7 +229,11 @@ def in_project_order(settings: ListeningSettings, scenario: Scenario) -> Scenari
 
 def alike(first: Inputs, second: Inputs) -> bool:
     """Whether a plan made from one holds for the other."""
-    return _simulated_part(first) == _simulated_part(second)
+    if _simulated_part(first) != _simulated_part(second):
+        return False
+    if first.expected is None or second.expected is None:
+        return True
+    return np.allclose(first.expected.probability, second.expected.probability, rtol=0, atol=_NEGLIGIBLE)
 
 
 def _simulated_part(inputs: Inputs) -> list[object]:
@@ -191,7 +243,9 @@ def _simulated_part(inputs: Inputs) -> list[object]:
     parts: list[object] = [
         settings,
         inputs.method,
-        inputs.most_trials,
+        inputs.scale,
+        inputs.test_blocks,
+        settings.trials or (listening.max_trials, listening.repetitions),
         inputs.target_rmse,
         listening.min_trials,
         listening.between,
@@ -200,5 +254,4 @@ def _simulated_part(inputs: Inputs) -> list[object]:
     ]
     if inputs.expected is not None:
         parts.append(inputs.expected.design.to_dict())
-        parts.append(inputs.expected.probability.round(SAVED_DECIMALS).tolist())
     return parts

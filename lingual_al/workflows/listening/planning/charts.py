@@ -73,8 +73,7 @@ def error_chart(plan: StudyPlan) -> Chart:
     layers.append(Line([], [], "last listener", GREY))
 
     largest_error = max(float(forecast.error.max()) for forecast in plan.forecasts.values())
-    trial_axis = Axis("Trials", (0, plan.inputs.most_trials))
-    error_axis = Axis("RMSE", (0, largest_error))
-    return Chart(
-        "Error of one listener's probabilities", trial_axis, error_axis, layers, wording.own_probabilities(plan)
-    )
+    trial_axis = Axis("Trials", (0, max(forecast.experiment.trials for forecast in plan.forecasts.values())))
+    error_axis = Axis("RMSE (share of the scale)" if plan.inputs.scale.is_ordered else "RMSE", (0, largest_error))
+    title = f"Error of one listener's {wording.mean_answers(plan.inputs.scale)}"
+    return Chart(title, trial_axis, error_axis, layers, wording.own_probabilities(plan))

@@ -1,17 +1,28 @@
 """Changes to the expectations that the user types: the factors, a probability, an effect, an SD or a comparison."""
 
 import math
+from enum import Enum
 from itertools import product
+
+import numpy as np
 
 from lingual_al.cues.design import MAX_CONDITIONS, Design
 from lingual_al.cues.expectations import with_weights
+from lingual_al.cues.scale import TWO_CHOICES
 from lingual_al.errors import UserError
 from lingual_al.parsing import column_name, read_number
 from lingual_al.project.settings.plan import MAX_WEIGHT
 from lingual_al.workflows.listening.planning.assumptions import Inputs
-from lingual_al.workflows.listening.planning.scenario import without_effects
+from lingual_al.workflows.listening.planning.scenario import is_scenario, without_effects
 
 UNNAMED_COVARIATE = "covariate"
+
+
+class Compared(Enum):
+    """What may change a cue's weight, other than a covariate. Each value is its field of PlanSettings."""
+
+    GROUPS = "group_differences"
+    OCCASIONS = "changes"
 
 
 def with_factors(inputs: Inputs, text: str) -> Inputs:
@@ -21,20 +32,31 @@ def with_factors(inputs: Inputs, text: str) -> Inputs:
     if count > MAX_CONDITIONS:
         raise UserError(f"These factors make {count:,} conditions, and the limit is {MAX_CONDITIONS:,}.")
     conditions = [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
-    return inputs.of_one_group().with_own_design(without_effects(Design(conditions)))
+    return inputs.of_one_group().with_own_design(without_effects(Design(conditions), inputs.link))
 
 
-def with_probability(inputs: Inputs, condition: int, text: str) -> Inputs:
-    """Expect the typed probability in one condition."""
-    probability = inputs.scenario.probability.copy()
-    probability[condition] = _number_between(text, 0, 1, "A probability lies between 0 and 1, such as 0.75.")
+def with_probability(inputs: Inputs, condition: int, text: str, label: int = 0) -> Inputs:
+    """Expect the typed probability or mean rating in one condition. The other categories share what is left."""
+    scale, probability = inputs.scale, inputs.scenario.probability.copy()
+    if scale.is_ordered:
+        advice = f"A mean rating lies between {scale.lowest} and {scale.highest}."
+        probability[condition] = scale.position_of(_number_between(text, scale.lowest, scale.highest, advice))
+        return inputs.expecting(probability)
+    typed = _number_between(text, 0, 1, "A probability lies between 0 and 1, such as 0.75.")
+    if scale.has_categories:
+        others = np.delete(probability[condition], label) + 1e-300  # if all are 0, they share alike
+        probability[condition] = np.insert((1 - typed) * others / others.sum(), label, typed)
+    else:
+        probability[condition] = typed
     return inputs.expecting(probability)
 
 
 def with_weight(inputs: Inputs, term: int, text: str) -> Inputs:
     """Expect the typed effect, in log-odds, for one term. The other terms keep theirs."""
     scenario = inputs.scenario
-    return inputs.expecting(with_weights(scenario.design, scenario.probability, {term: _read_effect(text)}))
+    return inputs.expecting(
+        with_weights(scenario.design, scenario.probability, {term: _read_effect(text)}, inputs.link)
+    )
 
 
 def with_cue_sd(inputs: Inputs, cue: int, text: str) -> Inputs:
@@ -62,15 +84,30 @@ def with_covariates(inputs: Inputs, wanted: bool) -> Inputs:
     return inputs.changed(covariate_effects=effects if wanted else {})
 
 
-def with_change(inputs: Inputs, cue: int, covariate: str | None, text: str) -> Inputs:
-    """Expect a cue's weight to change by the typed amount: for one SD of a covariate, or with None, between groups."""
-    settings = inputs.settings
-    before = settings.group_differences if covariate is None else settings.covariate_effects[covariate]
+def with_visits(inputs: Inputs, wanted: bool) -> Inputs:
+    """Plan two visits that do not differ yet, or one."""
+    return inputs.changed(changes=dict.fromkeys(inputs.cues, 0.0) if wanted else {})
+
+
+def comparisons(inputs: Inputs) -> dict[Compared | str, dict[str, float]]:
+    """The expected changes by cue, for all that the plan compares. A covariate is given by its name."""
+    found: dict[Compared | str, dict[str, float]] = {}
+    if inputs.groups:
+        found[Compared.GROUPS] = inputs.settings.group_differences
+    found.update(inputs.settings.covariate_effects.items())
+    if inputs.occasion:
+        found[Compared.OCCASIONS] = inputs.settings.changes
+    return found
+
+
+def with_change(inputs: Inputs, cue: int, compared: Compared | str, text: str) -> Inputs:
+    """Expect a cue's weight to change by the typed amount in one of the `comparisons`."""
+    before = comparisons(inputs)[compared]
     by_cue = {name: before.get(name, 0.0) for name in inputs.cues}
     by_cue[inputs.cues[cue]] = _read_effect(text) if text.strip() else 0.0
-    if covariate is None:
-        return inputs.changed(group_differences=by_cue)
-    return inputs.changed(covariate_effects=settings.covariate_effects | {covariate: by_cue})
+    if isinstance(compared, Compared):
+        return inputs.changed(**{compared.value: by_cue})
+    return inputs.changed(covariate_effects=inputs.settings.covariate_effects | {compared: by_cue})
 
 
 def _read_effect(text: str) -> float:
@@ -88,7 +125,7 @@ def _read_factors(text: str) -> dict[str, list[str]]:
         levels = _read_levels(typed_levels)
         if not name or len(levels) < 2:
             raise UserError(f"“{line.strip()}” needs a name and two or more levels, such as “accent: early, late”.")
-        if name in factors or name == "probability":
+        if name in factors or is_scenario([name], TWO_CHOICES):
             raise UserError(f"The name {name} is taken. Give each factor a name of its own.")
         factors[name] = levels
     return factors

@@ -3,33 +3,30 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
-from lingual_al.cues.covariates import MAX_COVARIATE_TERMS
-from lingual_al.cues.expectations import GROUP, expected_effects
+from lingual_al.cues.expectations import Population, expected_effects
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.cues.planning import NO_EFFECT, Experiment, Forecast, OwnPrecision, StudyOutcome
-from lingual_al.cues.virtual_study import virtual_study
-from lingual_al.errors import UserError
+from lingual_al.cues.virtual_study import studies_at_once, virtual_studies
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
+from lingual_al.project.settings.blocks import BlockKind
 from lingual_al.workflows.listening.planning.assumptions import Inputs
-from lingual_al.workflows.listening.stimuli.study import check_covariates, save_listening
+from lingual_al.workflows.listening.planning.experiment import compared_experiments
+from lingual_al.workflows.listening.planning.length import session_minutes
+from lingual_al.workflows.listening.stimuli.study import save_listening
 
-MAX_ANSWERS = 100_000  # in one virtual study
 FIRST_LISTENER = 0  # the rows of Forecast.error
 LAST_LISTENER = 1
 _COMPARISON_STUDIES = 50
-_STUDIES_PER_UPDATE = 10
-_FIRST_LOOKS = (2, 5)  # studies after which a plan is shown too, as one study can take seconds
+_FIRST_LOOK = 2  # studies after which a plan is first shown
+_ROUGH_LOOK = 10
 _PROGRESS_LABEL = "Running virtual studies"
-_ANSWER_S = 1.0
-_INSTRUCTIONS_S = 120.0
-_BREAK_S = 60.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class StudyPlan:
     @cached_property
     def effects(self) -> dict[str, float]:
         """Each term's expected effect in log-odds. Those such as accent:group and accent:age follow the design's."""
-        return expected_effects(self.inputs.scenario.design, self.inputs.population)
+        return expected_effects(self.inputs.scenario.design, self.inputs.population, self.forecast.experiment.occasion)
 
     @cached_property
     def terms(self) -> list[str]:
@@ -84,25 +81,20 @@ class StudyPlan:
 
     @property
     def cues(self) -> list[int]:
-        """The expected main effects and their changes with group and covariates; failing those, the interactions."""
-        interactions = range(len(self.inputs.cues), len(self.inputs.scenario.design.regression.terms))
+        """The expected main effects and their changes; failing those, the interactions."""
+        interactions = range(len(self.inputs.cues), len(self.inputs.weights))
         expected = [term for term in range(len(self.terms)) if self.is_expected(term)]
         return [term for term in expected if term not in interactions] or expected
 
     @property
     def minutes(self) -> int:
-        """The length of a median session, with its instructions, practice, fillers, catch trials and breaks."""
+        """The length of a median session. If visits or groups differ in their blocks, it is that of the longest."""
         listening = self.inputs.listening
-        breaks = 0
-        if listening.break_every:
-            breaks = (self.forecast.median_trials - 1) // listening.break_every
-        trial_seconds = listening.pause_before + self.inputs.sound_seconds + _ANSWER_S + listening.pause_after
-        seconds = (
-            _INSTRUCTIONS_S
-            + _sounds_in_session(self.inputs, self.forecast.median_trials) * trial_seconds
-            + breaks * _BREAK_S
-        )
-        return math.ceil(seconds / 60)
+        visits = {1}.union(*(block.visits for block in listening.all_blocks))
+        groups = {block.group for block in listening.all_blocks}
+        sessions = [listening.blocks_of(visit, group) for visit in visits for group in groups]
+        tested = dict(zip((block.name for block in self.inputs.test_blocks), self.forecast.block_trials, strict=False))
+        return max(session_minutes(self.inputs, blocks, tested) for blocks in sessions)
 
     def is_expected(self, term: int) -> bool:
         """Whether the term has an effect to detect."""
@@ -134,20 +126,6 @@ class StudyPlan:
         return PlanAdvice(reached, missed, max(filter(None, guesses), default=None))
 
 
-def _sounds_in_session(inputs: Inputs, trials: int) -> int:
-    listening = inputs.listening
-    study = inputs.planned_study
-    if study is None:
-        return trials + listening.practice_trials
-    practice = len(study.with_role("practice")) or listening.practice_trials
-    sounds = trials + practice
-    if listening.filler_every and study.with_role("filler"):
-        sounds += trials // listening.filler_every
-    if listening.catch_every and study.with_role("catch"):
-        sounds += trials // listening.catch_every
-    return sounds
-
-
 def comparison_studies(inputs: Inputs) -> int:
     """How many virtual studies are run for each method that is only compared with the planned one."""
     return min(inputs.settings.studies, _COMPARISON_STUDIES)
@@ -160,75 +138,47 @@ def make_plan(inputs: Inputs, runner: Runner, seed: int = 0) -> StudyPlan:
 
 def plan_stepwise(inputs: Inputs, runner: Runner, seed: int = 0) -> Iterator[StudyPlan]:
     """Yield ever surer plans, as the virtual studies come in."""
-    settings = inputs.settings
-    planned_experiment = experiment_of(inputs)
-    population = inputs.population
-    other_methods = [method for method in LearnerMethod if method != inputs.method]
-    methods = [inputs.method, *other_methods]
+    experiments = compared_experiments(inputs)
+    wanted = dict.fromkeys(experiments, comparison_studies(inputs)) | {inputs.method: inputs.settings.studies}
 
     # A rough look at every method comes first, so that a hopeless plan can be cancelled early.
-    rounds = [(method, wanted) for wanted in (_STUDIES_PER_UPDATE, comparison_studies(inputs)) for method in methods]
-    rounds.append((inputs.method, settings.studies))
-    total = settings.studies + len(other_methods) * comparison_studies(inputs)
+    rounds = [(inputs.method, _FIRST_LOOK)]
+    rounds += [(method, count) for count in (_ROUGH_LOOK, comparison_studies(inputs)) for method in experiments]
+    rounds.append((inputs.method, inputs.settings.studies))
+    begun = dict.fromkeys(experiments, 0)
+    chunks = []
+    for method, count in rounds:
+        at_once = studies_at_once(experiments[method], inputs.scale)
+        for first in range(begun[method], count, at_once):
+            numbers = range(first, min(first + at_once, count))
+            seeds = [(seed % 2**64, number) for number in numbers]  # numpy takes no negative seed
+            chunks.append((experiments[method], seeds))
+        begun[method] = count
 
     forecasts: dict[LearnerMethod, Forecast] = {}
-    outcomes_by_method: dict[LearnerMethod, list[StudyOutcome]] = {method: [] for method in methods}
-    done = 0
-    runner.report(_PROGRESS_LABEL, done, total)
-    for method, wanted in rounds:
-        experiment = replace(planned_experiment, method=method)
-        outcomes = outcomes_by_method[method]
-        # numpy takes no negative seed.
-        seeds = [(seed % 2**64, number) for number in range(len(outcomes), wanted)]
-        for outcome in runner.map(partial(virtual_study, experiment, population), seeds):
-            outcomes.append(outcome)
-            done += 1
-            runner.report(_PROGRESS_LABEL, done, total)
-            if len(outcomes) % _STUDIES_PER_UPDATE == 0 or len(outcomes) in (*_FIRST_LOOKS, wanted):
-                forecasts[method] = Forecast.of(experiment, outcomes)
-                yield StudyPlan(inputs, dict(forecasts))
+    outcomes: dict[str, list[StudyOutcome]] = {method: [] for method in experiments}
+    runner.report(_PROGRESS_LABEL, 0, sum(wanted.values()))
+    for (experiment, _), new in zip(chunks, runner.map(partial(_run, inputs.population), chunks), strict=True):
+        outcomes[experiment.method] += new
+        runner.report(_PROGRESS_LABEL, sum(map(len, outcomes.values())), sum(wanted.values()))
+        forecasts[LearnerMethod(experiment.method)] = Forecast.of(experiment, outcomes[experiment.method])
+        yield StudyPlan(inputs, dict(forecasts))
 
 
-def experiment_of(inputs: Inputs) -> Experiment:
-    """The study to simulate. Raises a UserError if it cannot be planned."""
-    settings = inputs.settings
-    design = inputs.scenario.design
-    if not design.regression.terms:
-        raise UserError("Every factor has only one level, so there is no cue to detect.")
-    if settings.listeners * inputs.most_trials > MAX_ANSWERS:
-        raise UserError(f"A planned study can have up to {MAX_ANSWERS:,} answers. Plan fewer listeners or trials.")
-    _check_comparisons(inputs)
-    if inputs.planned_study:
-        cells = [design.matching(levels) for levels in inputs.planned_study.between_cells]
-    else:
-        cells = [list(range(len(design)))]
-    return Experiment(
-        design,
-        cells,
-        inputs.method,
-        settings.listeners,
-        inputs.most_trials,
-        use_earlier_listeners=inputs.listening.use_earlier_listeners,
-        lapses=inputs.listening.lapses,
-        target_rmse=inputs.target_rmse,
-        min_trials=min(inputs.listening.min_trials, inputs.most_trials),
-        groups=len(inputs.groups) or 1,
-    )
-
-
-def _check_comparisons(inputs: Inputs) -> None:
-    factors = inputs.scenario.design.factors
-    covariates = list(inputs.settings.covariate_effects)
-    if inputs.groups and GROUP in factors:
-        raise UserError(f"The design has a factor named {GROUP}. Expect its interaction with a cue, or rename it.")
-    if len(covariates) > MAX_COVARIATE_TERMS:
-        raise UserError(f"A plan can have up to {MAX_COVARIATE_TERMS} covariates.")
-    check_covariates(covariates, factors)
+def _run(population: Population, chunk: tuple[Experiment, list[tuple[int, int]]]) -> list[StudyOutcome]:
+    experiment, seeds = chunk
+    return virtual_studies(experiment, population, seeds)
 
 
 def adopt(project: Project, plan: StudyPlan) -> None:
     """Make the study run as planned: with this method and, if the plan sets one, this number of trials for everyone."""
-    listening = msgspec.structs.replace(project.settings.listening, method=plan.inputs.method)
-    if plan.inputs.settings.trials:
-        listening = msgspec.structs.replace(listening, max_trials=plan.inputs.settings.trials, target_rmse=0.0)
+    method, trials = plan.inputs.method, plan.inputs.settings.trials
+    listening = project.settings.listening
+    of_study: dict[str, object] = {"method": method}
+    of_blocks: dict[str, object] = {"method": None}
+    if trials:
+        of_study |= {"max_trials": trials, "repetitions": 0, "target_rmse": 0.0}
+        of_blocks |= {"max_trials": None, "repetitions": None}
+    blocks = [replace(block, **of_blocks) if block.kind == BlockKind.TEST else block for block in listening.blocks]
+    listening = replace(listening, blocks=tuple(blocks), **of_study)
     save_listening(project, listening)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 
+from lingual_al.cues.scale import TWO_CHOICES, Scale
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.parsing import column_name
@@ -15,9 +16,9 @@ from lingual_al.workflows.listening.planning.inputs import (
     papers_experiment,
     project_inputs,
     scenario_inputs,
-    with_pilot,
     with_table,
 )
+from lingual_al.workflows.listening.planning.pilot import with_pilot
 from lingual_al.workflows.listening.planning.plan import StudyPlan, make_plan
 
 
@@ -34,6 +35,7 @@ def plan_study(
     *,
     expected: Path | ExpectedFrom | None = None,
     covariates: Sequence[str] = (),
+    scale: Scale | None = None,
     seed: int = 0,
     **settings: object,
 ) -> StudyPlan:
@@ -42,17 +44,18 @@ def plan_study(
     `expected` replaces the source's own expectations; a path is a table of probabilities, effects or responses.
     Only the paper's experiment needs no source. `settings` are fields of PlanSettings, and None leaves one as it is.
     `covariates` are the listeners' columns whose effects are taken from a pilot, in place of the project's.
+    `scale` replaces the answers that the source has.
     """
     if covariates and expected in (None, ExpectedFrom.PAPER):
         raise UserError("Covariates are columns of a pilot. Expect a pilot, or give the covariates' effects instead.")
     if source is not None and names_project(source):
-        inputs = _from_project(source, expected, covariates, runner)
+        inputs = _from_project(source, expected, covariates, scale, runner)
     elif expected is ExpectedFrom.PILOT:
         raise UserError("Only a project has a pilot. Give a project, or expect a table of responses.")
     elif source is not None:
-        inputs = scenario_inputs(source)
+        inputs = scenario_inputs(source, scale)
     else:
-        inputs = Inputs(PlanSettings(), ListeningSettings(), None)
+        inputs = Inputs(PlanSettings(), ListeningSettings().with_scale(scale or TWO_CHOICES), None)
 
     if expected is ExpectedFrom.PAPER:
         inputs = papers_experiment(inputs)
@@ -81,8 +84,11 @@ def _with_given(inputs: Inputs, given: Mapping[str, object]) -> Inputs:
     changes = dict(given)
     other_cues = {} if "weight_sd" in given else inputs.settings.cue_sd
     changes["cue_sd"] = other_cues | (on_cues(settings.cue_sd) if "cue_sd" in given else {})
-    if "group_differences" in given:
-        changes["group_differences"] = on_cues(settings.group_differences)
+    if "method" in given and settings.method not in inputs.methods:
+        raise UserError("The paper's method is for two choices. Plan with bayes or balanced.")
+    for name in ("group_differences", "changes"):
+        if name in given:
+            changes[name] = on_cues(getattr(settings, name))
     if "covariate_effects" in given:
         effects = settings.covariate_effects
         changes["covariate_effects"] = {column_name(name): on_cues(by_cue) for name, by_cue in effects.items()}
@@ -90,10 +96,12 @@ def _with_given(inputs: Inputs, given: Mapping[str, object]) -> Inputs:
 
 
 def _from_project(
-    path: Path, expected: Path | ExpectedFrom | None, covariates: Sequence[str], runner: Runner
+    path: Path, expected: Path | ExpectedFrom | None, covariates: Sequence[str], scale: Scale | None, runner: Runner
 ) -> Inputs:
     with Project.open(path, write=False) as project:
-        inputs = project_inputs(project)
+        inputs = project_inputs(project, scale)
+        if expected is ExpectedFrom.PILOT and inputs.scale != project.settings.listening.scale:
+            raise UserError("The pilot was answered on the project's own scale. Plan from it without another.")
         if expected is ExpectedFrom.PILOT:
             inputs = with_pilot(inputs, project, runner, covariates)
     return inputs

@@ -15,11 +15,18 @@ from lingual_al.formats.tables import REMARKS, Row, Table, read_table, read_tabl
 from lingual_al.parsing import column_name, tidy_name
 from lingual_al.words import listed
 
-EVEN_CHANCE = 0.5
 PROBABILITY = "probability"
 RATING = "rating"
 _OF_LABEL = "probability_"  # and then a category's label
 _ROUNDING = 0.0051  # of each probability typed with two decimals
+
+
+class OtherAnswers(UserError):
+    """A sound scenario, but for other answers than the study has."""
+
+    def __init__(self, message: str, design: Design) -> None:
+        super().__init__(message)
+        self.design = design
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +102,11 @@ def value_columns(scale: Scale) -> list[str]:
     return [_OF_LABEL + label for label in scale.labels] if scale.has_categories else [PROBABILITY]
 
 
+def needed_columns(scale: Scale) -> list[str]:
+    """Those that a user is asked for."""
+    return [RATING] if scale.is_ordered else value_columns(scale)
+
+
 def is_scenario(columns: Collection[str], scale: Scale) -> bool:
     """Whether a table with these columns gives expected answers."""
     has_ratings = scale.is_ordered and RATING in columns
@@ -110,15 +122,14 @@ def read_scenario(path: Path | str, scale: Scale | None = None, renamed: Mapping
     `renamed` has the present name of each label that the table may know by an earlier one.
     """
     headings = _headings(Path(path))
-    scale = scale or _scale_named_by(path, headings)
-    values = _value_columns_in(path, headings, scale, renamed or {})
+    values = _value_columns_among(headings) or list(map(column_name, needed_columns(scale or TWO_CHOICES)))
     table = read_table(path, required=values)
     factors = [column for column in table.columns if column not in (*values, *REMARKS)]
     if not factors:
         raise UserError(f"{path}: the table needs a column for each factor, beside {listed(values)}.")
-    if strays := [factor for factor in factors if scale.has_categories and factor.startswith(_OF_LABEL)]:
-        raise UserError(f"{path}: the column {strays[0]} is for none of the study's labels, {listed(scale.labels)}.")
     design = _design(table, factors)
+    scale = scale or _scale_named_by(path, [headings.get(column, column) for column in values])
+    values = _fitted_to(scale, values, renamed or {}, table, design)
     if scale.has_categories:
         return Scenario(design, np.array([_shares(row, values) for row in table.rows]), Link(scale))
     if values == [RATING]:
@@ -135,9 +146,16 @@ def _headings(path: Path) -> dict[str, str]:
     return {column: typed for table in tables for column, typed in zip(table.columns, table.headers, strict=True)}
 
 
-def _scale_named_by(path: Path | str, headings: dict[str, str]) -> Scale:
-    labels = [tidy_name(typed)[len(_OF_LABEL) :] for name, typed in headings.items() if name.startswith(_OF_LABEL)]
-    if PROBABILITY in headings or not labels:
+def _value_columns_among(columns: Collection[str]) -> list[str]:
+    """Beside `probability`, a column with any of the other names is a factor."""
+    if PROBABILITY in columns:
+        return [PROBABILITY]
+    return [name for name in columns if name.startswith(_OF_LABEL)] or [name for name in columns if name == RATING]
+
+
+def _scale_named_by(path: Path | str, headings: list[str]) -> Scale:
+    labels = [tidy_name(typed)[len(_OF_LABEL) :] for typed in headings if column_name(typed).startswith(_OF_LABEL)]
+    if not labels:
         return TWO_CHOICES
     if not 3 <= len(labels) <= MAX_CATEGORIES or not all(labels):
         raise UserError(
@@ -147,23 +165,20 @@ def _scale_named_by(path: Path | str, headings: dict[str, str]) -> Scale:
     return Scale.choices(*labels)
 
 
-def _value_columns_in(
-    path: Path | str, headings: dict[str, str], scale: Scale, renamed: Mapping[str, str]
-) -> list[str]:
-    if scale.is_ordered and PROBABILITY not in headings:
-        return [RATING]
-    if scale.is_two_choice and RATING in headings and PROBABILITY not in headings:
-        raise UserError(
-            f"{path}: the table has ratings and no column named probability. "
-            "Choose a rating scale under Set up, or give a command its ends, as in --scale 1-6."
-        )
-    former = {
-        column_name(_OF_LABEL + new): column_name(_OF_LABEL + old)
-        for old, new in renamed.items()
-        if column_name(_OF_LABEL + old) in headings
-    }
-    columns = [column_name(name) for name in value_columns(scale)]
-    return [column if column in headings else former.get(column, column) for column in columns]
+def _fitted_to(scale: Scale, values: list[str], renamed: Mapping[str, str], table: Table, design: Design) -> list[str]:
+    """The table's columns of values, in the order of the scale's labels."""
+    if values == [RATING]:
+        if scale.is_ordered:
+            return values
+        advice = "Choose a rating scale under Set up, or give a command its ends, as in --scale 1,6."
+        raise OtherAnswers(f"{table.path}: the table has ratings, and no column named probability. {advice}", design)
+    present = {column_name(_OF_LABEL + old): column_name(_OF_LABEL + new) for old, new in renamed.items()}
+    found = {present.get(column, column): column for column in values}
+    wanted = [column_name(name) for name in value_columns(scale)]
+    if sorted(found) != sorted(wanted) or len(found) < len(values):
+        needed = listed(needed_columns(scale))
+        raise OtherAnswers(f"{table.path}: the study's answers need {needed}, but it has {listed(values)}.", design)
+    return [found[column] for column in wanted]
 
 
 def _design(table: Table, factors: list[str]) -> Design:

@@ -11,6 +11,7 @@ from lingual_al.cues.curves import first_marginal, rmse
 from lingual_al.cues.learner import Learner
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.cues.paper import WINDOW, rmse_gain, stopping_gain
+from lingual_al.cues.scale import Response, Scale
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.workflows.listening.planning.scenario import Scenario
@@ -80,22 +81,23 @@ class _SimulatedStudy:
     """One learner, whose agents each answer `trials` times. Only a traced study sums its estimates, which is slow."""
 
     def __init__(self, scenario: Scenario, method: str, seed: int, trials: int, *, traced: bool = False) -> None:
-        self._learner = Learner(scenario.design, method, seed)
+        self._learner = Learner(scenario.design, method, seed, scale=scenario.scale)
+        self._scale = scenario.scale
         self._truth = scenario.probability
         self._trials = trials
         self._traced = traced
         self._squared_errors: list[float] = []  # of each agent's final estimate
-        self.summed_estimates = np.zeros((trials, len(self._truth)))  # over the agents, by trial and condition
+        self.summed_estimates = np.zeros((trials, *self._truth.shape))  # over the agents, by trial and condition
         self.first_answers: list[np.ndarray] = []  # by agent and condition; NaN where a condition was never asked
 
     def run_agent(self, seed: int) -> None:
         if self._learner.trials:
             self._learner.next_listener()
-        first_answers = np.full(len(self._truth), np.nan)
-        answers = play(self._learner, Agent(self._truth, seed), self._trials)
+        first_answers = np.full(self._truth.shape, np.nan)
+        answers = play(self._learner, Agent(self._truth, seed, self._scale), self._trials)
         for trial, (condition, response) in enumerate(answers):
-            if np.isnan(first_answers[condition]):
-                first_answers[condition] = response
+            if np.isnan(first_answers[condition]).all():
+                first_answers[condition] = _as_mean(self._scale, response)
             if self._traced:
                 self.summed_estimates[trial] += self._learner.probability
         self.first_answers.append(first_answers)
@@ -112,8 +114,15 @@ class _SimulatedStudy:
         )
 
 
+def _as_mean(scale: Scale, response: Response) -> np.ndarray | float:
+    """One answer in the shape of a condition's mean answer."""
+    if scale.has_categories:
+        return np.asarray(np.eye(scale.size)[int(response)])
+    return scale.position_of(response) if scale.is_ordered else float(response)
+
+
 def _correlation(first: np.ndarray, second: np.ndarray) -> float:
     """Pearson's r, which is NaN if either side is constant."""
     if np.ptp(first) > 0 and np.ptp(second) > 0:
-        return float(np.corrcoef(first, second)[0, 1])
+        return float(np.corrcoef(first.ravel(), second.ravel())[0, 1])
     return math.nan

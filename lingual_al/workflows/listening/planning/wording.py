@@ -3,15 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
-from lingual_al.cues.expectations import term_names
+from lingual_al.cues.expectations import fitted_terms, term_names
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.cues.naming import direction
+from lingual_al.cues.scale import Scale
+from lingual_al.cues.terms import Term
 from lingual_al.figures.report import TextTable
 from lingual_al.words import counted, listed
 from lingual_al.workflows.listening.planning.assumptions import Inputs, PilotSize
+from lingual_al.workflows.listening.planning.edits import Compared, comparisons
 from lingual_al.workflows.listening.planning.plan import LAST_LISTENER, PlanAdvice, StudyPlan, comparison_studies
 from lingual_al.workflows.listening.planning.simulate import Simulation
+from lingual_al.workflows.listening.results.occasions import BLOCK, VISIT
 from lingual_al.workflows.listening.wording import METHOD_CAPTIONS
 
 _MOST_TERMS_NAMED = 5
@@ -40,8 +45,9 @@ def effects_text(inputs: Inputs) -> ValuesText:
     design = inputs.scenario.design
     weight_sd = inputs.weight_sd
     text = ValuesText(["Term", "Log-odds", "SD"], [], [])
-    for term, name, weight in zip(design.regression.terms, term_names(design), inputs.weights, strict=True):
-        of_weight = f"Above 0 means {direction(design, term, inputs.listening.labels[0])}."
+    terms = product(fitted_terms(design, inputs.scale), inputs.scale.compared)
+    for (term, label), name, weight in zip(terms, term_names(design, inputs.scale), inputs.weights, strict=True):
+        of_weight = f"Above 0 means {_direction(inputs, term, label)}."
         if name in weight_sd:
             text.rows.append((name, f"{weight:z.2f}", f"{weight_sd[name]:.2f}"))
             text.meanings.append((of_weight, "How much listeners' weights differ. Clear it for the usual SD."))
@@ -51,30 +57,57 @@ def effects_text(inputs: Inputs) -> ValuesText:
     return text
 
 
+def _direction(inputs: Inputs, term: Term, label: str) -> str:
+    scale, words = inputs.scale, direction(inputs.scenario.design, term, label)
+    return f"{words}, compared with “{scale.reference}”" if scale.has_categories else words
+
+
+def mean_answers(scale: Scale) -> str:
+    """What a scenario gives for each condition."""
+    return "ratings" if scale.is_ordered else "probabilities"
+
+
 def probabilities_text(inputs: Inputs) -> ValuesText:
-    scenario = inputs.scenario
-    text = ValuesText(["Condition", f"P(“{inputs.listening.labels[0]}”)"], [], [])
-    for condition, probability in zip(scenario.design.conditions, scenario.probability, strict=True):
+    """Each condition's mean answers."""
+    scenario, scale = inputs.scenario, inputs.scale
+    meaning = "A typical listener's. The effects follow these."
+    if scale.is_ordered:
+        titles, meanings = ["Mean"], [f"A typical listener's, from {scale.lowest} to {scale.highest}."]
+    elif scale.has_categories:
+        titles, meanings = (
+            list(scale.labels),
+            [f"The chance of “{label}”. The others adjust." for label in scale.labels],
+        )
+    else:
+        titles, meanings = [f"P(“{scale.labels[0]}”)"], [meaning]
+    text = ValuesText(["Condition", *titles], [], [])
+    by_label = scenario.probability.reshape(len(scenario.design), -1).tolist()
+    for condition, means in zip(scenario.design.conditions, by_label, strict=True):
         levels = ", ".join(str(level) for level in condition.values())
-        text.rows.append((levels, f"{probability:.2f}"))
-        text.meanings.append(("A typical listener's. The effects follow these.",))
+        text.rows.append((levels, *(f"{scale.value_at(mean) if scale.is_ordered else mean:z.2f}" for mean in means)))
+        text.meanings.append(tuple(meanings))
     return text
 
 
 def comparisons_text(inputs: Inputs) -> ValuesText:
-    """How each cue's weight changes: first between the groups, if there are two, and then with each covariate."""
-    titles, changes, meanings = [], [], []
-    if inputs.groups:
+    """How each cue's weight changes in each of the plan's comparisons."""
+    changes = comparisons(inputs)
+    captions = [_comparison_captions(inputs, compared) for compared in changes]
+    rows = [(cue, *(f"{by_cue.get(cue, 0):z.2f}" for by_cue in changes.values())) for cue in inputs.cues]
+    meanings = tuple(meaning for _, meaning in captions)
+    return ValuesText(["Cue", *(title for title, _ in captions)], rows, [meanings] * len(rows))
+
+
+def _comparison_captions(inputs: Inputs, compared: Compared | str) -> tuple[str, str]:
+    """A column's title and its meaning."""
+    if compared == Compared.GROUPS:
         first, second = inputs.groups
-        titles.append(f"{second} − {first}")
-        changes.append(inputs.settings.group_differences)
-        meanings.append(f"The weight in group {second} minus that in group {first}.")
-    for covariate, by_cue in inputs.settings.covariate_effects.items():
-        titles.append(covariate)
-        changes.append(by_cue)
-        meanings.append(f"The change in the weight for one SD of {covariate}.")
-    rows = [(cue, *(f"{by_cue.get(cue, 0):z.2f}" for by_cue in changes)) for cue in inputs.cues]
-    return ValuesText(["Cue", *titles], rows, [tuple(meanings)] * len(rows))
+        return f"{second} − {first}", f"The weight in group {second} minus that in group {first}."
+    if isinstance(compared, str):
+        return compared, f"The change in the weight for one SD of {compared}."
+    if inputs.occasion == VISIT:
+        return "Change", "The weight on the second visit minus that on the first."
+    return "Change", f"The weight in “{inputs.test_blocks[-1].name}” minus that in “{inputs.test_blocks[0].name}”."
 
 
 def caveat_note(inputs: Inputs) -> str:
@@ -96,23 +129,31 @@ def caveat_note(inputs: Inputs) -> str:
 
 def every_goal(plan: StudyPlan) -> str:
     """A caption for the terms in `plan.cues`."""
-    compares = plan.inputs.groups or plan.inputs.settings.covariate_effects
-    return "Every cue and comparison" if compares else "Every cue"
+    return "Every cue and comparison" if comparisons(plan.inputs) else "Every cue"
 
 
 def headline(plan: StudyPlan, terms: Sequence[int]) -> str:
     """The size of a study that should detect each of these terms."""
     settings = plan.inputs.settings
     advice = plan.advice(terms)
-    trials = counted(plan.forecast.median_trials, "trial")
-    if plan.forecast.median_trials < plan.inputs.most_trials:
-        trials = f"typically {trials}"
-    session = f"{trials} each, about {counted(plan.minutes, 'minute')} a session"
+    session = f"{_trials_each(plan)}, about {counted(plan.minutes, 'minute')} a session"
     if advice.missed:
         return f"More than {_study_size(plan, settings.listeners)}, at {session}."
     if advice.reached:
         return f"{_study_size(plan, max(advice.reached.values()))}, {session}."
     return "No effect is expected, so there is nothing to detect."
+
+
+def _trials_each(plan: StudyPlan) -> str:
+    forecast = plan.forecast
+    experiment, lengths = forecast.experiment, forecast.block_trials
+    trials = f"{counted(forecast.median_trials, 'trial')} each"
+    if plan.inputs.occasion == VISIT:
+        trials = f"{counted(max(lengths), 'trial')} on each of two visits"
+    elif plan.inputs.occasion == BLOCK:
+        trials = f"{' + '.join(map(str, lengths))} test trials each"
+    most = [block.most_trials(experiment.method, 0) for block in experiment.blocks]
+    return trials if list(lengths) == most else f"typically {trials}"
 
 
 def _study_size(plan: StudyPlan, listeners: int) -> str:
@@ -178,7 +219,9 @@ def _own_weights(plan: StudyPlan) -> list[str]:
 def own_probabilities(plan: StudyPlan) -> str:
     """How near the truth the last listener's probabilities come."""
     final_error = plan.forecast.error[LAST_LISTENER, -1]
-    sentence = f"A later listener's own probabilities end up about {final_error:.2f} from the truth (RMSE)"
+    scale = plan.inputs.scale
+    distance = f"{final_error:.2f} of the scale" if scale.is_ordered else f"{final_error:.2f}"
+    sentence = f"A later listener's own {mean_answers(scale)} end up about {distance} from the truth (RMSE)"
     target = plan.inputs.listening.target_rmse or _USUAL_RMSE
     trials = plan.forecast.trials_needed(target)
     if trials:

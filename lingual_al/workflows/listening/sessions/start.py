@@ -13,7 +13,7 @@ from lingual_al.parsing import as_known, tidy_name
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.own_tables import reading_own
-from lingual_al.project.session_plans import read_plan
+from lingual_al.project.session_plans import Truth, read_plan
 from lingual_al.project.sessions import Session
 from lingual_al.project.stimuli import Stimulus
 from lingual_al.workflows.listening.participants import counting
@@ -77,15 +77,16 @@ def start_return_visit(project: Project, player: Player, participant: str, runne
 def start_agent(project: Project, table: Path, runner: Runner) -> SessionTrials:
     """Store a virtual agent's session, on the scenario's own conditions. It learns only from agents like it."""
     with reading_own(project.path, table):
-        scenario = read_scenario(table)
+        scenario = read_scenario(table, project.settings.listening.scale, project.settings.listening.renamed_labels)
     settings = replace(project.settings.listening, between=(), blocks=(), practice_trials=0, break_every=0)
     stimuli = []
     for condition in scenario.design.conditions:
         stimuli.append(Stimulus("", levels={factor: str(level) for factor, level in condition.items()}))
     study = make_study(settings, stimuli)
-    truth = [float(probability) for probability in scenario.probability_for(study.design)]
+    truth = scenario.probability_for(study.design).tolist()
     agents = counting.included_agents(project, settings.labels)
-    earlier = [agent for agent in agents if read_plan(project, agent.id).truth == truth]
+    plans = [(agent, read_plan(project, agent.id)) for agent in agents]
+    earlier = [agent for agent, plan in plans if (plan.truth, plan.settings.scale) == (truth, settings.scale)]
     session = Session(
         participant=next_numbered_id(project, "Agent "),
         kind="agent",
@@ -138,7 +139,7 @@ def _begin(
     session: Session,
     earlier: Sequence[Session],
     runner: Runner,
-    truth: list[float] | None = None,
+    truth: Truth | None = None,
 ) -> SessionTrials:
     session = replace(session, seed=secrets.randbits(31))
     plan = replace(make_plan(project, study, session, earlier, runner), truth=truth)

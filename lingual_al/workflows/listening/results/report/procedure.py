@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
 
+from lingual_al.cues.cohort import RELIABLE_ENOUGH
 from lingual_al.cues.design import Design
-from lingual_al.cues.learner import RELIABLE_ENOUGH
 from lingual_al.cues.methods import Aim, LearnerMethod, balanced_trials
 from lingual_al.cues.scale import AnswerKind
 from lingual_al.project.folder import Project
