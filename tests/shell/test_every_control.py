@@ -95,7 +95,7 @@ def own_files(tmp_path, monkeypatch):
 def quick_work(monkeypatch):
     """Leaves out two costs that other tests cover: starting workers, and matplotlib's writing of a finished figure."""
 
-    def in_this_process(function, waiting):
+    def in_this_process(function, waiting, pool, result_of):
         for item in waiting:
             sent_function, sent_item = pickle.loads(pickle.dumps((function, item)))  # as on the way to a worker
             yield pickle.loads(pickle.dumps(sent_function(sent_item)))
