@@ -51,7 +51,7 @@ def _print_tables(estimated: EstimatedWeights, understood: list[str], *, with_li
         click.echo(line)
     for part in scopes(analysis):
         if with_listeners or part.scope is not Scope.LISTENER:
-            table = weights_table(part.summary.weights, analysis.scale)
+            table = weights_table(analysis.design, part.summary.weights, analysis.scale)
             click.echo(f"\n{SCOPE_CAPTIONS[part.scope]} {scope_name(part)}".rstrip())
             print_table(table.header, table.rows)
             by_occasion = occasions_table(analysis.design, part.summary, analysis.units)

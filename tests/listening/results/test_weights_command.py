@@ -52,7 +52,7 @@ def test_other_labels_must_be_named_and_set_the_sign(command, weights, tmp_path)
 @pytest.mark.parametrize(
     ("column", "value", "cause"),
     [
-        (6, "RQ?", "row 7: the response"),
+        (6, "RQ?", "row 7: the answers are"),
         (3, "", "row 7: the accent"),
         (1, "L2", "row 7: S000"),
     ],

@@ -127,7 +127,8 @@ def for_conditions(design: Design, ranked: Sequence[str]) -> Arrangement:
 def for_categories(design: Design, ranked: Sequence[str]) -> Arrangement:
     """The answers give the colours, so the factor that would have had them joins the panels."""
     usual = for_conditions(design, ranked)
-    return Arrangement(usual.x, colour=ANSWER, panels=(*usual.panels, usual.colour) if usual.colour else usual.panels)
+    panels = [factor for factor in (*usual.panels, usual.colour) if factor and factor not in design.occasions]
+    return Arrangement(usual.x, colour=ANSWER, panels=(*panels, *design.occasions))
 
 
 def with_answers(arrangement: Arrangement) -> Arrangement:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from lingual_al.cues.design import Design, level_value, sort_levels
-from lingual_al.cues.results import Occasion, Summary
+from lingual_al.cues.naming import term_name
+from lingual_al.cues.results import Occasion, Summary, Weight
 from lingual_al.project.sessions import Answer, Session
 from lingual_al.project.settings.listening import ListeningSettings
 
@@ -83,6 +84,15 @@ def occasion_kind(factor: str) -> str:
 
 def occasion_of(design: Design, condition: int) -> Occasion:
     return tuple(design.conditions[condition][factor] for factor in design.occasions)
+
+
+def without_absent_terms(design: Design, weights: Sequence[Weight]) -> list[Weight]:
+    """A pre-test is seldom repeated on a return visit. The terms that would need it are then not worth a row."""
+    if len(design.occasions) < 2:
+        return list(weights)
+    positions = {design.factors.index(factor) for factor in design.occasions}
+    of_both = {term_name(design, term) for term in design.regression.terms if positions.issubset(term.factors)}
+    return [weight for weight in weights if weight.separable or weight.term not in of_both]
 
 
 def main_changes(summary: Summary) -> list[tuple[Occasion, Occasion]]:

@@ -23,6 +23,7 @@ from lingual_al.workflows.listening.results.charts.weights import (
     group_weights_chart,
     weights_chart,
 )
+from lingual_al.workflows.listening.results.occasions import without_absent_terms
 from lingual_al.workflows.listening.results.readout import Readout, SessionReadout, SubjectKind
 from lingual_al.workflows.listening.results.wording.answers import estimates_noun, occasion_noun
 
@@ -233,7 +234,8 @@ class ReadoutFigures:
         if kind is FigureKind.OCCASION_WEIGHTS:
             return occasions.weights_by_occasion(self._style, readout.summary, self._members())
         if kind is FigureKind.WEIGHTS:
-            return weights_chart(readout.summary.weights, self._style.answer, self._style.term)
+            weights = without_absent_terms(readout.design, readout.summary.weights)
+            return weights_chart(weights, self._style.answer, self._style.term)
         if kind is FigureKind.GROUP_WEIGHTS:
             return group_weights_chart(self._study_style, self._analysis.fit)
         if kind is FigureKind.LISTENER_WEIGHTS:

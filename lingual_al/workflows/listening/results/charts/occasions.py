@@ -84,6 +84,7 @@ def boundary_changes(
         _row_axis(style, rows),
         layers + _estimates(style, parts, rows, read),
         f"At the boundary, {style.boundary_meaning}.",
+        legend_title=style.answer if style.scale.has_categories else "",
     )
     return ArrangedChart(chart, arrangement, options)
 

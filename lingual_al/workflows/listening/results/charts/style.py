@@ -1,11 +1,12 @@
 """What a study's figures call things, and which colour each has.
 
 A colour keeps its meaning from figure to figure. A factor's levels take the palette from its start, or the ordered
-colours if they are steps. Groups take it from its third colour, and have shapes too. All else is in ink.
-In a study with categories, the palette is the answers' alone, and levels and groups are in ink and grey.
+colours if they are steps. Groups take it from its third colour and occasions from its end, and both have shapes too.
+All else is in ink. With categories, the palette is the answers' alone, and a few levels or groups are in ink and grey.
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import cycle
 from typing import NamedTuple
 
 from lingual_al.cues.design import Design
@@ -19,6 +20,7 @@ from lingual_al.workflows.listening.results.occasions import cue_factors, occasi
 from lingual_al.workflows.listening.results.wording import answers
 
 _GROUP_COLOURS = (2, 4, 3, 5, 0, 1)
+_OCCASION_COLOURS = (5, 3, INK, 4, 2, 0, 1)
 _COLOURLESS = ((INK, False), (GREY, False), (INK, True), (GREY, True))  # each colour, and whether its line is dashed
 
 
@@ -117,7 +119,9 @@ class StudyStyle:
             shades = ColourScale("", 0, max(len(names) - 1, 1)).colours(range(len(names)))
             return [Look(name, shade) for name, shade in zip(names, shades, strict=True)]
         looks = [_numbered_look(name, place, place) for place, name in enumerate(names)]
-        if is_factor and not self.scale.has_categories:
+        if variable == OCCASION:
+            looks = [look._replace(colour=colour) for look, colour in zip(looks, cycle(_OCCASION_COLOURS))]
+        elif is_factor and not self.scale.has_categories:
             return [look._replace(marker="circle") for look in looks]
         return [self._apart_from_answers(look, place, len(looks)) for place, look in enumerate(looks)]
 

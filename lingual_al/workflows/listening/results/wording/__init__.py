@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lingual_al.cues.design import Design
 from lingual_al.cues.results import Weight
 from lingual_al.cues.scale import Scale
 from lingual_al.figures.report import TextTable
@@ -14,6 +15,7 @@ from lingual_al.workflows.listening.participants.counting import SessionStatus
 from lingual_al.workflows.listening.results.analysis import Scope, ScopedSummary
 from lingual_al.workflows.listening.results.arrangement import from_paper, in_reading_order
 from lingual_al.workflows.listening.results.cells import in_own_numbers
+from lingual_al.workflows.listening.results.occasions import occasion_kind, without_absent_terms
 from lingual_al.workflows.listening.results.predictions import PredictedLabel
 from lingual_al.workflows.listening.results.readout import (
     PooledReadout,
@@ -131,10 +133,10 @@ def _errors_sentence(errors: ProbabilityErrors, caption: str, *, agent: bool) ->
     return f"{caption}: {', '.join(parts)}."
 
 
-def weights_table(weights: Sequence[Weight], scale: Scale, note: str = "") -> TextTable:
+def weights_table(design: Design, weights: Sequence[Weight], scale: Scale, note: str = "") -> TextTable:
     """The weights in reading order. One that cannot be told apart from others has no figures."""
     rows = []
-    for weight in in_reading_order(weights):
+    for weight in in_reading_order(without_absent_terms(design, weights)):
         estimate = interval = ""
         if weight.separable:
             estimate = f"{weight.estimate:+.2f}"
@@ -160,8 +162,9 @@ def readout_weights_table(readout: Readout) -> TextTable:
     if isinstance(readout, SessionReadout) and not readout.from_joint_fit and readout.design.occasions:
         note = f"These are the weights in “{readout.block}”."
     elif readout.design.occasions:
-        note = f"A cue's own weight is averaged over each {answers.occasion_noun(readout.design)}."
-    return weights_table(readout.summary.weights, readout.scale, note)
+        over = " and over ".join(f"the {occasion_kind(factor)}s" for factor in readout.design.occasions)
+        note = f"A cue's own weight is averaged over {over}."
+    return weights_table(readout.design, readout.summary.weights, readout.scale, note)
 
 
 def predictions_table(readout: Readout, predictions: Sequence[PredictedLabel]) -> TextTable:

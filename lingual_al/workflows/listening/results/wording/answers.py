@@ -60,11 +60,12 @@ def occasion_noun(design: Design) -> str:
 
 
 def occasion_name(design: Design, occasion: Sequence[object]) -> str:
-    """Such as "post-test, visit 2". A number is given with its noun."""
+    """Such as "post-test (visit 2)". A number is given with its noun."""
     parts = []
     for factor, level in zip(design.occasions, map(str, occasion), strict=True):
         parts.append(f"{occasion_kind(factor)} {level}" if level.isdigit() else level)
-    return ", ".join(parts)
+    first, *others = parts
+    return f"{first} ({others[0]})" if others else first
 
 
 def change_name(design: Design, later: Occasion, earlier: Occasion) -> str:

@@ -41,7 +41,7 @@ def numbers_table(numbers: Sequence[ReportedNumber], scale: Scale) -> TextTable:
         term = f"{number.term}, with {number.moved_by}" if number.moved_by else number.term
         if number.kind is NumberKind.INTERCEPT:
             term = ""
-        row = [CAPTIONS[number.kind], term, *figures_of(number), unit_of(number)]
+        row = [CAPTIONS[number.kind], term, *figures_of(number, decimals_of(number)), unit_of(number)]
         rows.append([number.label, *row] if scale.has_categories else row)
     kinds = {number.kind for number in numbers}
     note = " ".join(meaning for kind, meaning in _MEANINGS.items() if kind in kinds)
@@ -80,16 +80,21 @@ def reaction_times_table(analysis: Analysis) -> TextTable:
     return TextTable("Reaction times", header, rows, note)
 
 
-def figures_of(number: ReportedNumber) -> list[str]:
-    """The estimate and its interval, with enough decimals to show the interval's width."""
+def decimals_of(number: ReportedNumber) -> int:
+    """Enough to show the interval's width."""
+    _, lower, upper = number.interval
+    if number.kind not in (*_IN_OWN_UNITS, NumberKind.PER_UNIT):
+        return 2
+    return min(max(1 - math.floor(math.log10(upper - lower)), 0), 8) if upper > lower else 0
+
+
+def figures_of(number: ReportedNumber, decimals: int) -> list[str]:
+    """The estimate and its interval."""
     estimate, lower, upper = number.interval
     if math.isnan(lower):
         if number.kind in _IN_OWN_UNITS:
             return ["", "none: a slope may be 0" if number.since else "none: the slope may be 0"]
         return [f"{estimate:z.2f}", ""]
-    decimals = 2
-    if number.kind in (*_IN_OWN_UNITS, NumberKind.PER_UNIT) and upper > lower:
-        decimals = min(max(1 - math.floor(math.log10(upper - lower)), 0), 8)
     return [f"{estimate:z.{decimals}f}", f"{lower:z.{decimals}f} to {upper:z.{decimals}f}"]
 
 

@@ -1,5 +1,6 @@
 """Each block's or visit's weights and boundaries, and their changes, as a text table."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from lingual_al.cues.design import Design
@@ -11,7 +12,7 @@ from lingual_al.workflows.listening.results.categories import compared_summaries
 from lingual_al.workflows.listening.results.numbers import NumberKind, ReportedNumber, occasion_numbers
 from lingual_al.workflows.listening.results.occasions import main_changes
 from lingual_al.workflows.listening.results.wording.answers import change_name, occasion_name, occasion_noun
-from lingual_al.workflows.listening.results.wording.numbers import CAPTIONS, figures_of, unit_of
+from lingual_al.workflows.listening.results.wording.numbers import CAPTIONS, decimals_of, figures_of, unit_of
 
 WITHIN_LISTENERS = "A difference is the change within listeners, where the same listeners had both."
 _SHOWN = (NumberKind.WEIGHT, NumberKind.BOUNDARY, NumberKind.RELATIVE, NumberKind.INTERCEPT)
@@ -32,13 +33,17 @@ def occasions_table(design: Design, summary: Summary, units: Mapping[str, str]) 
     labels = list(compared_summaries(summary))
     terms = list(dict.fromkeys(number.term for number in numbers))
     numbers.sort(key=lambda number: (labels.index(number.label), _SHOWN.index(number.kind), terms.index(number.term)))
+    decimals: Counter[tuple[NumberKind, str]] = Counter()  # the same for all the rows of a quantity
+    for number in numbers:
+        decimals[number.kind, number.term] = max(decimals[number.kind, number.term], decimals_of(number))
     rows = []
     for number in numbers:
         when = occasion_name(design, number.occasion)
         if number.since:
             when = change_name(design, number.occasion, number.since)
         term = "" if number.kind is NumberKind.INTERCEPT else number.term
-        row = [CAPTIONS[number.kind], term, when, *figures_of(number), unit_of(number)]
+        figures = figures_of(number, decimals[number.kind, number.term])
+        row = [CAPTIONS[number.kind], term, when, *figures, unit_of(number)]
         rows.append([number.label, *row] if summary.by_label else row)
     noun = occasion_noun(design)
     header = ["Quantity", "Of", capitalised(noun), "Estimate", "95% interval", "Unit"]
