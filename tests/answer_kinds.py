@@ -5,12 +5,15 @@ from itertools import product
 import numpy as np
 from msgspec.structs import replace
 from scipy.special import softmax
+from study_files import write_tone
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.scale import AnswerKind, Scale
 from lingual_al.project import sessions
 from lingual_al.project.session_plans import SessionPlan
 from lingual_al.project.sessions import Answer, Ending, Session
+from lingual_al.project.settings.blocks import Block, BlockKind
+from lingual_al.project.stimuli import Stimulus, write_stimuli
 
 TWO = Scale(("pa", "ba"))
 CATEGORIES = Scale(("pa", "ba", "pha"))
@@ -20,6 +23,11 @@ SLIDER = Scale.slider(-50, 50, low="ba", high="pa")
 ONCE = {("main", 1): (5, 0)}  # for each block and visit, the weight of vot and how far its boundary is from 30 ms
 TRAINED = {("pre", 1): (3, 0), ("post", 1): (7, -10), ("post", 2): (6, -6)}
 F0_WEIGHT = 1.5
+BLOCKS = (
+    Block("pre", method="balanced", repetitions=1, visits=(1,)),
+    Block("drill", BlockKind.TRAINING, repetitions=2, feedback=True, visits=(1,), group="trained"),
+    Block("post", sounds={"f0": ("high",)}, max_trials=6),
+)
 
 
 def synthetic_answer(scale, log_odds, rng):
@@ -63,3 +71,31 @@ def synthetic_study(project, scale=TWO, occasions=ONCE, *, listeners=8, repeats=
                 answers.append(Answer(session.id, trial, levels, label, block=block))
     sessions.add_imported(project, made, SessionPlan(Design(conditions).to_dict(), settings), answers)
     return project
+
+
+def set_up_blocks(project, scale, **settings):
+    """Sounds for the same cues, with a filler, a catch trial and a training sound, in the three `BLOCKS`."""
+    stimuli = [
+        Stimulus(f"stimuli/{vot}_{f0}.wav", "", {"vot": str(vot), "f0": f0})
+        for vot, f0 in product(range(0, 61, 20), ("flat", "high"))
+    ]
+    stimuli += [Stimulus(f"stimuli/{role}.wav", role=role, expected="pa") for role in ("catch", "training")]
+    stimuli.append(Stimulus("stimuli/filler.wav", role="filler"))
+    for stimulus in stimuli:
+        write_tone(project.path / stimulus.file)
+    write_stimuli(project.path, stimuli)
+    listening = replace(
+        project.settings.listening.with_scale(scale), **{"blocks": BLOCKS, "target_rmse": 0.0} | settings
+    )
+    project.save_settings(replace(project.settings, listening=listening))
+    return project
+
+
+def answer_trials(trials, count=1000):
+    """Answer a running session's next trials."""
+    rng = np.random.default_rng(trials.session.seed)
+    while count and (trial := trials.upcoming()):
+        sound, count = trial.stimulus, count - 1
+        label = synthetic_answer(trials.plan.settings.scale, (int(sound.levels.get("vot", 30)) - 30) / 10, rng)
+        given = Answer(trials.session.id, trial.number, sound.levels, label, sound.file, sound.item, trial.role)
+        trials.record(replace(given, expected=sound.expected))

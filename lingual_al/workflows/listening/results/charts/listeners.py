@@ -1,6 +1,7 @@
 """Listeners' own weights: side by side, against each other, and against a covariate."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -46,6 +47,9 @@ class ListenerCharts:
         self._sessions, self._trends = analysis.listeners, covariate_trends(analysis.fit)
         self._names = np.array([session.participant for session in self._sessions])
         self._size = 1 if len(self._names) <= _FEW_LISTENERS else 0.75
+        self._strengths: dict[str, float] = defaultdict(float)  # summed over labels, so that all have one order
+        for weight in analysis.fit.population.weights:
+            self._strengths[weight.term] += abs(weight.estimate)
         self._measures: dict[str, _Measure] = {}
         for label, part in compared_fits(analysis.fit).items():
             self._measures |= self._find_measures(label, part)
@@ -153,7 +157,7 @@ class ListenerCharts:
             for place, term in enumerate(design.regression.terms)
             if len(term.factors) == 1 and design.factors[term.factors[0]] not in design.occasions
         ]
-        for place in sorted(mains, key=lambda place: -abs(everyone.weights[place].estimate)):
+        for place in sorted(mains, key=lambda place: -self._strengths[everyone.weights[place].term]):
             term = everyone.weights[place].term
             name = style.term(term) + whose
             add(term, (f"weight of {name}", name, f"Weight of {name} (log-odds)"), partial(_weight, place), place + 1)

@@ -45,10 +45,12 @@ def category_weights_chart(style: StudyStyle, summary: Summary) -> Chart:
     """Each label's weights against the reference. A term is drawn if any label's own chart would have it."""
     by_label = {style.label_look(label): part.weights for label, part in compared_summaries(summary).items()}
     terms = _terms_worth_drawing(summary.weights, by_label.values())
-    left_out = len({weight.term for weight in summary.weights}) - len(terms)
+    orders = {weight.term: weight.order for weight in summary.weights}
+    terms.sort(key=lambda term: orders[term])  # rare answers' interactions are large and vague, and would bury the cues
+    left_out = len(orders) - len(terms)
     title = "Cue weights, with 95% intervals"
     if left_out:
-        title += f", for {len(terms)} of {len(terms) + left_out} terms"
+        title += f", for {len(terms)} of {len(orders)} terms"
     return Chart(
         title,
         weight_axis(style.answer),

@@ -146,7 +146,7 @@ def _block(plan: SessionPlan, block: Block, session: Session) -> str:
         sentences += _test_block(plan, block, session)
     elif planned:
         passes = _times(block.repetitions or 1)
-        sentences.append(f"It played {counted(len(planned.files), 'sound')} {passes} each, in random order.")
+        sentences.append(f"It played {counted(len(planned.files), 'sound')} {passes}, in random order.")
     if block.feedback and block.kind != BlockKind.EXPOSURE:
         sentences.append("After each sound that had a right answer, listeners were told whether they had given it.")
     elif block.kind == BlockKind.TRAINING:
