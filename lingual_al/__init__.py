@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from lingual_al.api.results import weights as weights
     from lingual_al.api.shortcut import add_shortcut as add_shortcut
     from lingual_al.api.speech_models import download_model as download_model
+    from lingual_al.api.transcription import transcribe as transcribe
     from lingual_al.cues.design import Design as Design
     from lingual_al.cues.learner import Learner as Learner
     from lingual_al.cues.scale import Scale as Scale
@@ -65,6 +66,7 @@ _MODULE_OF = {
     "simulate": "api.planning",
     "make_stimuli": "api.maker",
     "contours": "api.contours",
+    "transcribe": "api.transcription",
     "measure": "api.measurements",
     "detect": "api.detector",
     "detect_segments": "api.detector",

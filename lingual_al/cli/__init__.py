@@ -28,6 +28,7 @@ COMMANDS = {
     "plan": "Find the chance of detecting each cue.",
     "stimuli": "Make the stimuli of a project's recipe.",
     "contours": "Write the f0 and intensity of recordings.",
+    "transcribe": "Write the words of recordings, with their times.",
     "measure": "Write the measurements of each stretch.",
     "evaluate": "Cross-validate a nucleus detector.",
     "train": "Train and save a nucleus detector.",

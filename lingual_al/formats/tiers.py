@@ -73,5 +73,10 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return candidate
 
 
+def machine_made_name(name: str) -> str:
+    """The name of the tier that repeats those entries of the tier `name` that a machine made and nobody corrected."""
+    return f"{name} (machine-made)"
+
+
 def _follows(entry: Entry, previous: Entry) -> bool:
     return entry.start >= previous.end and entry.start > previous.start

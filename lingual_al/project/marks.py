@@ -21,10 +21,10 @@ from lingual_al.errors import UserError
 from lingual_al.project.folder import Project
 from lingual_al.project.rater_names import students
 
-TextKind = Literal["tier", "entry", "link", "syllable"]
+TextKind = Literal["tier", "entry", "passage", "link", "syllable"]
 SpanKind = Literal["mark", "stretch", "judged", "speaker", "left_out", "repair", "landmark", "seen", TextKind]
 TEXT_KINDS = get_args(TextKind)
-Origin = Literal["ear", "contours", "suggestion", "review", "adjudication", "import", "pauses", "typed"]
+Origin = Literal["ear", "contours", "suggestion", "review", "adjudication", "import", "pauses", "typed", "machine"]
 NUCLEUS, BACKGROUND = "ant", "bcg"
 ON_SCREEN = "on screen"  # the label of a `seen` span that the editor had in view
 LANDMARKS = ("accent", "final word")
@@ -50,7 +50,8 @@ class Span(Struct, frozen=True, gc=False):
     The text kinds judge nothing, and are read only when they are asked for:
 
     tier      the heading of a text tier: `label` names it, `target` is its original, and `rater` made it
-    entry     an interval or point of the tier that it `belongs_to`
+    entry     an interval or point of the tier that it `belongs_to`; a model's word has its name as `target`
+    passage   what the speech model heard here, as JSON in `note`, for the tier that it `belongs_to`
     link      the word that it `belongs_to` is rendered by the entry `target`
     syllable  a corrected one of the last two of the stretch that it `belongs_to`
     """

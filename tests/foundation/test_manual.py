@@ -15,7 +15,9 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
-def test_the_examples_run_in_order(page, command, tmp_path, monkeypatch):
+def test_the_examples_run_in_order(page, command, tmp_path, monkeypatch, request):
+    if any("--download" in text for _, text in examples(page)):
+        request.getfixturevalue("downloaded_model")
     monkeypatch.chdir(tmp_path)
     names = {}
     for kind, text in examples(page):

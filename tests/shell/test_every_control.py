@@ -30,7 +30,7 @@ from lingual_al.jobs import Cancelled, Runner
 from lingual_al.locations import bundled, user_folder
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import rater_names
-from lingual_al.workflows import samples
+from lingual_al.workflows import samples, speech_models
 from lingual_al.workflows.annotation.raters.name import set_current_rater
 from lingual_al.workflows.exchange.importing import import_files
 
@@ -93,14 +93,18 @@ def own_files(tmp_path, monkeypatch):
 
 @pytest.fixture
 def quick_work(monkeypatch):
-    """Leaves out two costs that other tests cover: starting workers, and matplotlib's writing of a finished figure."""
+    """Leaves out the costs that other tests cover: starting workers, downloading, and writing a finished figure."""
 
     def in_this_process(function, waiting, pool, result_of):
         for item in waiting:
             sent_function, sent_item = pickle.loads(pickle.dumps((function, item)))  # as on the way to a worker
             yield pickle.loads(pickle.dumps(sent_function(sent_item)))
 
+    def no_network(known, runner):
+        raise UserError("These tests download nothing.")
+
     monkeypatch.setattr(jobs, "_in_workers", in_this_process)
+    monkeypatch.setattr(speech_models, "_download", no_network)
     monkeypatch.setattr(Figure, "savefig", lambda figure, file, **options: file.write(b"<svg/>"))
 
 

@@ -126,7 +126,7 @@ def _latest_of(whole: Ledger, tiers: Sequence[TextTier]) -> list[Revision]:
     latest = []
     for revision in whole.revisions:
         is_heading = revision.kind == "tier" and originals.get(revision.span) == revision.target
-        is_entry = revision.kind == "entry" and revision.belongs_to in originals
+        is_entry = revision.kind in ("entry", "passage") and revision.belongs_to in originals
         if (is_heading or is_entry) and revision.id not in outdated:
             latest.append(replace(revision, rater="", label="" if revision.deleted else revision.label))
     return latest

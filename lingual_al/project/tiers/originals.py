@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from lingual_al.formats.tiers import Entry, Tier
+from lingual_al.formats.tiers import Entry, Tier, unused_name
 from lingual_al.project import marks
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import Change, Span
@@ -25,6 +25,7 @@ _SAVE = """
     INSERT INTO tiers (id, recording, source, content, place) VALUES (?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET source = excluded.source, place = excluded.place"""
 _SELECT = "SELECT id, source, content, place, mapped FROM tiers WHERE recording = ? ORDER BY rowid"
+_SELECT_NAMES = "SELECT id, json_extract(content, '$.name') AS name FROM tiers WHERE recording = ? AND NOT mapped"
 
 
 class ImportedTier(Struct, frozen=True):
@@ -63,6 +64,19 @@ def headed(project: Project, recording: str, *, mapped: bool = False) -> list[He
             found.append((place, HeadedOriginal(implied_heading(original), original)))
     found.sort(key=lambda placed: (placed[0], placed[1].heading.id))
     return [tier for _, tier in found]
+
+
+def headings(project: Project, recording: str) -> list[Span]:
+    """Those of the standing tiers. This is quick, however long the tiers are."""
+    versions = marks.histories(project, recording, "tier").values()
+    revised = {version.span.target for history in versions for version in history}
+    rows = project.query(_SELECT_NAMES, (recording,))
+    shown_ids = {row["id"] for row in rows}
+    found = [heading for heading in marks.read(project, recording, "tier") if heading.target in shown_ids]
+    for row in rows:
+        if row["id"] not in revised:
+            found.append(implied_heading(ImportedTier(row["id"], recording, "", Tier(row["name"], ()))))
+    return found
 
 
 def tiers(project: Project, recording: str, *, mapped: bool = False) -> list[ImportedTier]:
@@ -121,6 +135,21 @@ def add_empty(project: Project, recording: str, name: str, *, points: bool) -> I
     with project.transaction() as db:
         db.execute(_SAVE, _row(original))
     return original
+
+
+def add_for_machine(project: Project, recording: str, name: str, channel: int | None) -> Span:
+    """Make a tier for the speech model's words, and return its heading.
+
+    It has the same id in every copy, so raters who each transcribe a recording have one transcript after a merge.
+    """
+    taken = {row["id"] for row in project.query("SELECT id FROM tiers WHERE recording = ?", (recording,))}
+    tier_id = unused_name("transcript" if channel is None else f"transcript-{channel}", taken)
+    original = ImportedTier(tier_id, recording, MADE_IN_THE_APP, Tier(name, ()))
+    heading = implied_heading(original).edited(origin="machine", channel=channel)
+    with project.transaction() as db:
+        db.execute(_SAVE, _row(original))
+        marks.apply(project, Change(put=[heading]))
+    return heading
 
 
 def revise_tiers(

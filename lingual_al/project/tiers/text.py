@@ -4,7 +4,7 @@ Only an entry that was edited has revisions, so a transcript of any length is as
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +16,8 @@ from lingual_al.formats.tiers import Entry, Tier, milliseconds, with_gaps_filled
 from lingual_al.project import marks
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import Span, SpanVersion
-from lingual_al.project.tiers import originals
+from lingual_al.project.tiers import machine, originals
+from lingual_al.project.tiers.machine import StoredPhrase
 from lingual_al.project.tiers.originals import ImportedTier
 
 TOUCHING_S = 0.001  # entries that overlap by less only touch: ELAN rounds to milliseconds
@@ -42,12 +43,13 @@ class EntryIndex:
 
 @dataclass(frozen=True)
 class TextTier:
-    """An interval or point tier. An entry's `origin` is `typed` once it has been edited in the app."""
+    """An interval or point tier. An entry's `origin` is `import` or `machine`, until an edit makes it `typed`."""
 
     heading: Span
     original: ImportedTier
     entries: Sequence[Span]  # in order of time, with the blank intervals
     edited: bool = False
+    worked_on: Collection[str] = ()  # the ids of the entries that were edited, deleted or linked
 
     @property
     def id(self) -> str:
@@ -74,6 +76,10 @@ class TextTier:
     def labelled(self) -> list[Span]:
         return [entry for entry in self.entries if entry.label.strip()]
 
+    @property
+    def machine_made(self) -> list[Span]:
+        return [entry for entry in self.entries if entry.origin == "machine"]
+
     @cached_property
     def index(self) -> EntryIndex:
         """Of the labelled entries."""
@@ -97,13 +103,21 @@ class TextTier:
         return Tier(self.name, tuple(with_gaps_filled(entries, start, end)), domain=(start, end))
 
 
-def read_tiers(project: Project, recording: str, *, mapped: bool = False) -> list[TextTier]:
-    """The recording's tiers in the order they came in; with `mapped`, also those that are a rater's marks."""
+def read_tiers(project: Project, recording: str, *, mapped: bool = False, machine_made: bool = True) -> list[TextTier]:
+    """The recording's tiers in the order they came in; with `mapped`, also those that are a rater's marks.
+
+    Without `machine_made` they have only what people wrote.
+    """
     edits = edits_by_tier(project, recording)
-    return [
-        with_edits(heading, original, edits[heading.id])
+    phrases = machine.phrases_by_tier(project, recording) if machine_made else {}
+    links = marks.read(project, recording, "link") if phrases else []
+    linked = {entry_id for link in links for entry_id in (link.belongs_to, link.target)}
+    tiers = [
+        with_edits(heading, original, edits[heading.id], phrases.get(heading.id, ()), linked)
         for heading, original in originals.headed(project, recording, mapped=mapped)
     ]
+    # Undoing a transcription leaves its empty tier stored: a removal would reach other copies, which may be using it.
+    return [tier for tier in tiers if tier.entries or tier.heading.origin != "machine" or not machine_made]
 
 
 def edits_by_tier(project: Project, recording: str) -> defaultdict[str, dict[str, SpanVersion]]:
@@ -114,10 +128,19 @@ def edits_by_tier(project: Project, recording: str) -> defaultdict[str, dict[str
     return edits
 
 
-def with_edits(heading: Span, original: ImportedTier, edits: Mapping[str, SpanVersion]) -> TextTier:
-    """The tier that an original and these revisions make."""
-    entries = {entry.id: entry for entry in given_entries(heading, original)}
-    edited = False
+def with_edits(
+    heading: Span,
+    original: ImportedTier,
+    edits: Mapping[str, SpanVersion],
+    phrases: Sequence[StoredPhrase] = (),
+    linked: Collection[str] = (),
+) -> TextTier:
+    """The tier that an original, the speech model's phrases and these revisions make."""
+    worked_on = {entry_id for entry_id, version in edits.items() if version.deleted or version.span.origin == "typed"}
+    worked_on.update(linked)
+    heard = {word.id: word for word in machine.winning_words(phrases, worked_on)}
+    entries = {entry.id: entry for entry in given_entries(heading, original)} | heard
+    edited = bool(heard)
     for entry_id, version in edits.items():
         if version.deleted:
             edited |= entries.pop(entry_id, None) is not None
@@ -125,9 +148,11 @@ def with_edits(heading: Span, original: ImportedTier, edits: Mapping[str, SpanVe
             entries[entry_id] = version.span
             edited = True
     standing = list(entries.values())
+    if heard:
+        standing = _with_people_first(standing, heard)
     if edited and not original.tier.points:
         standing = _without_covered_blanks(standing)
-    return TextTier(heading, original, sorted(standing, key=IN_ORDER), edited)
+    return TextTier(heading, original, sorted(standing, key=IN_ORDER), edited, worked_on)
 
 
 def given_entries(heading: Span, original: ImportedTier) -> list[Span]:
@@ -169,6 +194,27 @@ def overlapping_edits(entries: Sequence[Span]) -> set[str]:
         if furthest is None or entry.end >= furthest.end:
             furthest = entry
     return ids
+
+
+def _with_people_first(entries: list[Span], heard_ids: Collection[str]) -> list[Span]:
+    """A machine's word gives way to a person's text, and to the blank where a person has deleted such a word."""
+    kept = [entry for entry in entries if entry.origin != "machine"]
+    peoples = [entry for entry in kept if entry.label.strip() or entry.id in heard_ids]
+    if not peoples:
+        return entries
+    taken = EntryIndex(peoples)
+    for word in entries:
+        if word.origin != "machine":
+            continue
+        start, end = word.start, word.end
+        for other in taken.overlapping(word):
+            if other.start + other.end < word.start + word.end:
+                start = max(start, other.end)
+            else:
+                end = min(end, other.start)
+        if end - start > (word.end - word.start) / 2:
+            kept.append(word.edited(start=start, end=end))
+    return kept
 
 
 def _without_covered_blanks(entries: list[Span]) -> list[Span]:

@@ -24,6 +24,9 @@ def looks_like_verdicts(tier: TextTier, stretches: Stretches) -> bool:
     # Only a TextGrid's blank intervals are mere gaps. A point, or an annotation from ELAN, marks a place without text.
     blanks_count = tier.points or (tier.original.tier.domain is None and not tier.made_in_the_app)
     entries = tier.entries if blanks_count else tier.labelled
+    if tier.heading.origin == "machine" or tier.machine_made:
+        # It is a transcript, even if it has only a word before each pause.
+        return has_verdict_labels([entry.label.strip() for entry in tier.labelled if entry.origin != "machine"])
     labels = [" ".join(entry.label.split()) for entry in entries]
     if (labels and tier.name == _GRADE_TIER) or has_verdict_labels(labels):
         return True

@@ -31,20 +31,25 @@ def likeliest_words(tiers: Iterable[TextTier], channel: int | None) -> TextTier 
     for tier in tiers:
         is_of_channel = channel is None or tier.channel in (None, channel)
         if is_of_channel and not tier.points and tier.labelled and (rank := _likeness_to_words(tier)):
-            ranked.append(((tier.channel == channel, rank, len(tier.labelled)), tier))
+            by_people = len(tier.labelled) - len(tier.machine_made)
+            ranked.append(((tier.channel == channel, rank, by_people, len(tier.labelled)), tier))
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
 def words_between(tier: TextTier | None, start: float, end: float) -> str:
-    """The words that lie mostly between two times in seconds, or that cover most of that span."""
-    if tier is None:
-        return ""
-    words = []
-    for entry in tier.index.touching(start, end):
-        shared = min(entry.end, end) - max(entry.start, start)
-        if shared > 0 and shared >= min(entry.end - entry.start, end - start) / 2:
-            words += entry.label.split()
-    return " ".join(words)
+    """The words that share their place with the span between two times in seconds."""
+    return " ".join(word for entry in _entries_between(tier, start, end) for word in entry.label.split())
+
+
+def is_machine_made(tier: TextTier | None, start: float, end: float) -> bool:
+    """Whether any of `words_between` is as the speech model left it."""
+    return any(entry.origin == "machine" for entry in _entries_between(tier, start, end))
+
+
+def share_a_place(entry: Span, start: float, end: float) -> bool:
+    """Whether the entry lies mostly between two times, or covers most of that span."""
+    shared = min(entry.end, end) - max(entry.start, start)
+    return shared > 0 and shared >= min(entry.end - entry.start, end - start) / 2
 
 
 def corrected_syllables(project: Project, recording: str) -> dict[str, list[TimeRange]]:
@@ -69,6 +74,10 @@ def still_on(stretch: Span, syllables: Sequence[Span]) -> Sequence[Span]:
     if syllables and syllables[-1].start < stretch.end and stretch.start < syllables[-1].end:
         return syllables
     return ()
+
+
+def _entries_between(tier: TextTier | None, start: float, end: float) -> list[Span]:
+    return [entry for entry in tier.index.touching(start, end) if share_a_place(entry, start, end)] if tier else []
 
 
 def _likeness_to_words(tier: TextTier) -> int:

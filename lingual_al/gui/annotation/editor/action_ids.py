@@ -73,6 +73,8 @@ class EditorAction(StrEnum):
     ADVANCE = auto()
     SNAP = auto()
 
+    TRANSCRIBE = auto()
+    ACCEPT_WORDS = auto()
     NEW_TIER = auto()
     DESCRIBE_TIER = auto()
     REMOVE_TIER = auto()

@@ -14,6 +14,7 @@ from lingual_al.gui.annotation.editor.details import Details
 from lingual_al.gui.annotation.editor.playing import EditorPlayer
 from lingual_al.gui.annotation.editor.questions import EditorCommand, EditorQuestions
 from lingual_al.gui.annotation.editor.side import RecordingList
+from lingual_al.gui.annotation.editor.transcribing import Transcriber
 from lingual_al.gui.annotation.marks import excerpts
 from lingual_al.gui.annotation.recordings.menu import RecordingMenu
 from lingual_al.gui.shell.actions import Action
@@ -26,6 +27,7 @@ from lingual_al.workflows.annotation.editor.options import EditorOption, EditorO
 from lingual_al.workflows.annotation.editor.rows import RowKind
 from lingual_al.workflows.annotation.editor.text import keys as text_keys
 from lingual_al.workflows.annotation.editor.text import links, tiers
+from lingual_al.workflows.annotation.editor.text.transcribing import accept_words
 
 # Lists and buttons need these keys too, so they work only while the canvas has the focus.
 _CANVAS_ONLY = {"Tab", "Shift+Tab", "Space", "Shift+Space", "Return", "Left", "Right", "Home", "End", "PgUp", "PgDown"}
@@ -48,6 +50,7 @@ class EditorActions:
     recording_menu: RecordingMenu
     player: EditorPlayer
     questions: EditorQuestions
+    transcriber: Transcriber
     edit: Callable[[EditorCommand], None]
     toggle: Callable[[EditorOption], None]
 
@@ -220,6 +223,10 @@ class EditorActions:
         item = self._item
         describe = partial(tier_questions.ask_name_and_channel, self.parent, self.edit)
         return [
+            [
+                item(Id.TRANSCRIBE, "Transcribe…", self.transcriber.ask, "Ctrl+Shift+T"),
+                item(Id.ACCEPT_WORDS, "Accept the selected machine-made words", accept_words, "Ctrl+K"),
+            ],
             [
                 item(Id.NEW_TIER, "New tier…", partial(tier_questions.ask_new_tier, self.parent, self.edit), "Ctrl+T"),
                 item(Id.DESCRIBE_TIER, "Name and channel…", describe, when=_on_text_tier),

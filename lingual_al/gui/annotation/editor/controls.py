@@ -25,6 +25,7 @@ _FOR_THE_SELECTION = (
     (EditorAction.ADD_STRETCH, EditorAction.REMOVE_STRETCH),
     (EditorAction.OCTAVE_UP, EditorAction.OCTAVE_DOWN, EditorAction.UNVOICE),
     (EditorAction.GIVE_TO_SPEAKER, EditorAction.LEAVE_OUT),
+    (EditorAction.TRANSCRIBE, EditorAction.ACCEPT_WORDS),
     (EditorAction.SAVE_FIGURE, EditorAction.SAVE_CLIP),
 )
 

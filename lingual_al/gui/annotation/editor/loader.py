@@ -53,6 +53,7 @@ class Loader(QObject):
     """Holds the open editor. Each recording keeps its place and its undo history while the project is open."""
 
     switched = Signal()
+    about_to_show = Signal()  # what has just been read, which may replace the entry that is being typed in
     changed = Signal()
     drawn = Signal(object)  # a Spectrogram
     channel_wanted = Signal(object)  # the Editor, once each time that it is opened
@@ -62,6 +63,7 @@ class Loader(QObject):
         self.editor: Editor | None = None
         self.problem = ""  # why the sound is not there, or not all of it
         self._has_asked_channel = False
+        self._must_measure = False
         self._project = context.project
         self._tasks = context.tasks
         self._say = context.say
@@ -71,6 +73,7 @@ class Loader(QObject):
 
     def open(self, recording_id: str, *, measure: bool = True) -> None:
         """Read a recording's marks, again if it is open already, and then its sound."""
+        self._must_measure |= measure  # this reading replaces any that is under way, and takes over its duty
         rater = current_rater(self._project)
         unnamed = self._editors.pop((recording_id, ""), None)
         if unnamed:  # its place and history go to the name now given
@@ -82,6 +85,7 @@ class Loader(QObject):
             return recordings.get(self._project, recording_id), Annotations(self._project, recording_id, rater)
 
         def show(found: tuple[Recording, Annotations]) -> None:
+            self.about_to_show.emit()
             if known and known.history.steps_taken != steps:  # edited meanwhile, so what was read is out of date
                 self.open(recording_id, measure=measure)
                 return
@@ -91,7 +95,8 @@ class Loader(QObject):
             unchanged = not editor.stale and editor.sound is not None and editor.sound.complete
             editor.adopt(recording, annotations)
             self._switch(editor)
-            if measure:
+            if self._must_measure:
+                self._must_measure = False
                 self._measure(editor, quietly=unchanged)
             else:
                 self.suggest()

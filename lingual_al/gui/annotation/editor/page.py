@@ -23,6 +23,7 @@ from lingual_al.gui.annotation.editor.questions import EditorCommand, EditorQues
 from lingual_al.gui.annotation.editor.side import RecordingList
 from lingual_al.gui.annotation.editor.switches import OptionSwitches
 from lingual_al.gui.annotation.editor.text_bar import TextBar
+from lingual_al.gui.annotation.editor.transcribing import Transcriber
 from lingual_al.gui.annotation.editor.transport import Transport
 from lingual_al.gui.annotation.editor.typing_guard import TypingGuard
 from lingual_al.gui.annotation.raters.name import ask_rater
@@ -62,6 +63,7 @@ class EditorPage(Page):
         self._switches = OptionSwitches(context, self.options, self)
         self._recording_menu = RecordingMenu(context, self)
         self._questions = EditorQuestions(context, self, self.loader, self.recordings, self.edit)
+        self.transcriber = Transcriber(context, self, self.edit, self._opening.catch_up)
         self._actions = EditorActions(
             context=context,
             parent=self,
@@ -72,6 +74,7 @@ class EditorPage(Page):
             recording_menu=self._recording_menu,
             player=self.player,
             questions=self._questions,
+            transcriber=self.transcriber,
             edit=self.edit,
             toggle=self._switches.toggle,
         )
@@ -97,6 +100,7 @@ class EditorPage(Page):
 
     def _connect_parts(self) -> None:
         self.loader.switched.connect(self._switched)
+        self.loader.about_to_show.connect(self._store_typing)
         self.loader.drawn.connect(self.canvas.show_spectrogram)
         self.loader.changed.connect(self._opening.follow_loader)
         self.loader.changed.connect(self.update_view)

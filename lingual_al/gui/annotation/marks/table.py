@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QAbstractItemView
 
 from lingual_al.gui.widgets import ROOT, Index, TableView
@@ -14,6 +15,7 @@ from lingual_al.workflows.annotation.marks.listing.wording import ListColumn
 
 _DISPLAY = Qt.ItemDataRole.DisplayRole.value
 _ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
+_FONT = Qt.ItemDataRole.FontRole.value
 _TOOL_TIP = Qt.ItemDataRole.ToolTipRole.value
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _HEADING_LETTERS = 13  # in a line
@@ -37,6 +39,10 @@ class _ListModel(QAbstractTableModel):
             return self.columns[index.column()].text(self.rows[index.row()])
         if role == _ALIGNMENT and self.columns[index.column()].numeric:
             return _RIGHT
+        if role == _FONT and self.columns[index.column()].italic(self.rows[index.row()]):
+            font = QFont()
+            font.setItalic(True)
+            return font
         if role == _TOOL_TIP and not self.columns[index.column()].numeric:
             text = self.data(index, _DISPLAY)
             return f"<p>{escape(text)}</p>" if text else None

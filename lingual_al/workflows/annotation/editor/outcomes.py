@@ -55,6 +55,11 @@ class BoundaryRemoved:
 
 
 @dataclass(frozen=True)
+class WordsAccepted:
+    count: int
+
+
+@dataclass(frozen=True)
 class LinkBegun:
     word: str
 
@@ -75,6 +80,7 @@ EditOutcome = (
     | JudgementWithdrawn
     | TextChanged
     | BoundaryRemoved
+    | WordsAccepted
     | LinkBegun
     | WordsLinked
 )

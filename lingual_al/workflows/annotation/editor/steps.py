@@ -38,6 +38,8 @@ class EditStep(StrEnum):
     REMOVE_TIER = auto()
     MAKE_TIER = auto()
     DESCRIBE_TIER = auto()
+    TRANSCRIBE = auto()
+    ACCEPT_WORDS = auto()
     TYPE_TEXT = auto()
     ADD_BOUNDARY = auto()
     ADD_POINT = auto()

@@ -34,7 +34,7 @@ from lingual_al.workflows.annotation.detector.speech_model import DetectorModelM
 from lingual_al.workflows.annotation.marks.probabilities import probabilities
 from lingual_al.workflows.annotation.raters.judgements import Judgement, Stretches, judge
 from lingual_al.workflows.annotation.recordings import library
-from lingual_al.workflows.annotation.transcript import corrected_syllables, word_tier, words_between
+from lingual_al.workflows.annotation.transcript import corrected_syllables, is_machine_made, word_tier, words_between
 
 _LABELS = {True: NUCLEUS, False: BACKGROUND, None: ""}
 
@@ -50,6 +50,7 @@ class MeasuredStretch:
     syllables: Sequence[TimeRange] = ()  # the last two, or fewer
     syllables_corrected: bool = False
     words: str = ""
+    words_machine_made: bool = False  # at least one of them
     id: str = ""  # of the stretch's span, in a project
     label: str = ""  # NUCLEUS or BACKGROUND, by the raters' consensus; "" if there is none
     type: str = ""
@@ -231,6 +232,7 @@ def _add_recording(
             syllables=syllables,
             syllables_corrected=bool(corrected),
             words=words_between(transcript, start, end),
+            words_machine_made=is_machine_made(transcript, start, end),
             id=judgement.stretch.id,
         )
         measuring.stretches.append(with_judgement(stretch, judgement, project.settings.detector.grade))

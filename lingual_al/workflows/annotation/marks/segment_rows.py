@@ -22,7 +22,7 @@ from lingual_al.workflows.annotation.recordings.conditions import read_condition
 from lingual_al.workflows.annotation.recordings.segments import Segment
 
 # No sound says these, so the table's own cells stand. Any other column of the same name as ours is measured anew.
-_AS_TYPED = ("speaker", "words", "label", "type", "grade", "judged_by", "recording")
+_AS_TYPED = ("speaker", "words", "words_machine_made", "label", "type", "grade", "judged_by", "recording")
 
 
 def measure_rows(segments: Sequence[Segment], detector: SavedDetector | None, runner: Runner) -> MeasuredStretches:

@@ -11,7 +11,7 @@ from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.editor.rows import STRETCHES
 from lingual_al.workflows.annotation.marks.measurements import MeasuredStretch, measure_selection
 from lingual_al.workflows.annotation.marks.table import sound_cells
-from lingual_al.workflows.annotation.transcript import still_on, word_tier, words_between
+from lingual_al.workflows.annotation.transcript import is_machine_made, still_on, word_tier, words_between
 
 
 def measure_in_editor(editor: Editor, speech: Sequence[TimeRange], median_hz: float) -> MeasuredStretch:
@@ -44,8 +44,9 @@ def speakers_in(editor: Editor) -> set[str]:
 
 def copied_cells(project: Project, recording: Recording, selected: MeasuredStretch) -> dict[str, object]:
     """The selection's row, with its words. Reading a long transcript is slow, so call it in a task."""
-    words = words_between(word_tier(project, recording), selected.place.start, selected.place.end)
-    return sound_cells(replace(selected, words=words), selected.file.name)
+    where = word_tier(project, recording), selected.place.start, selected.place.end
+    with_words = replace(selected, words=words_between(*where), words_machine_made=is_machine_made(*where))
+    return sound_cells(with_words, selected.file.name)
 
 
 def _corrected_within(editor: Editor, start: float, end: float) -> list[TimeRange]:

@@ -32,6 +32,7 @@ def sound_cells(stretch: MeasuredStretch, file: str) -> CellsByColumn:
         "recording": place.name,
         "track": stretch.track + 1,
         "channel": stretch.channel + 1 if isinstance(stretch.channel, int) else stretch.channel,
+        "words_machine_made": stretch.words_machine_made,
     }
 
 

@@ -14,8 +14,9 @@ def contour_chart(shown: StretchContour) -> Chart:
     f0 = shown.contours.f0
     low, high = _f0_limits(f0)
     shade = Band([max(shown.stretch.start, shown.start), shown.stretch.end], [low, low], [high, high], colour=GREY)
+    words = f"{shown.words} (machine-made)" if shown.machine_made else shown.words
     return Chart(
-        title=f"… {shown.words}" if shown.words else "No transcript here",
+        title=f"… {words}" if shown.words else "No transcript here",
         x=Axis("Time (s)", (shown.start, shown.end), margin=0),
         y=Axis("f0 (Hz)", (low, high), margin=0),
         layers=[shade, Line(shown.contours.times, f0, colour=INK)],

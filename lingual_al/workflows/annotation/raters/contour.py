@@ -10,7 +10,7 @@ from lingual_al.project.tiers.text import TextTier
 from lingual_al.prosody.contours import Contours
 from lingual_al.workflows.annotation.raters.disputes import LEAD_IN_S, LEAD_OUT_S
 from lingual_al.workflows.annotation.recordings import library
-from lingual_al.workflows.annotation.transcript import word_tier, words_between
+from lingual_al.workflows.annotation.transcript import is_machine_made, word_tier, words_between
 
 
 class StretchContour(NamedTuple):
@@ -21,6 +21,7 @@ class StretchContour(NamedTuple):
     end: float
     contours: Contours
     words: str
+    machine_made: bool = False  # at least one of the words
 
 
 class ContourReader:
@@ -38,4 +39,6 @@ class ContourReader:
         _, whole, words = self._last
         start = max(stretch.end - LEAD_IN_S, 0.0)
         end = stretch.end + LEAD_OUT_S
-        return StretchContour(stretch, start, end, whole.between(start, end), words_between(words, start, stretch.end))
+        said = words_between(words, start, stretch.end)
+        machine_made = is_machine_made(words, start, stretch.end)
+        return StretchContour(stretch, start, end, whole.between(start, end), said, machine_made)

@@ -44,6 +44,7 @@ _KIND_CAPTIONS: dict[SpanKind, str] = {
     "seen": "seen",
     "tier": "tier",
     "entry": "text",
+    "passage": "machine-made text",
     "link": "link to a rendering",
     "syllable": "syllable",
 }

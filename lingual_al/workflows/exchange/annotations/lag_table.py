@@ -28,6 +28,8 @@ class _LagRow(NamedTuple):
     word_channel: int | None
     rendering_tier: str
     rendering_channel: int | None
+    word_machine_made: bool
+    rendering_machine_made: bool
 
 
 def lag_tables(project: Project) -> list[OutputTable]:
@@ -59,6 +61,8 @@ def _lag_rows(project: Project, recording: Recording) -> list[_LagRow]:
             word_channel=None if floor.channel is None else floor.channel + 1,
             rendering_tier=booth.name,
             rendering_channel=None if booth.channel is None else booth.channel + 1,
+            word_machine_made=lag.word.origin == "machine",
+            rendering_machine_made=lag.rendering.origin == "machine",
         )
         rows.append(row)
     return rows

@@ -23,6 +23,7 @@ from lingual_al.workflows.exchange.annotations.changes import Changes, entry_cha
 from lingual_al.workflows.exchange.annotations.file_names import original_name
 from lingual_al.workflows.exchange.annotations.labels import are_verdicts
 from lingual_al.workflows.exchange.annotations.landmarks import landmarks_in
+from lingual_al.workflows.exchange.annotations.machine_words import set_apart, store_machine_words
 from lingual_al.workflows.exchange.annotations.succession import Succession
 
 _EXPORT_SUFFIXES = re.compile(r"( \(student\))?( \(overlap \d+\))?$")
@@ -69,13 +70,29 @@ def store_file(
     project: Project, path: Path, recording: Recording, tiers: list[Tier], companions: Collection[str]
 ) -> StoredFile:
     """Store the file's tiers. `companions` are the ids of those that other files gave in the same import."""
+    tiers, machine_words = set_apart(tiers)
+    # A transcript that nobody has touched corrects nothing. It only fills the tier of its name.
+    untouched = {tier.name for tier in tiers if not tier.annotations}
+    untouched &= {name for name, words in machine_words.items() if not words.corrected}
+    present = read_tiers(project, recording.id, machine_made=False) if untouched else []
+    to_fill = {old.name: old.original for old in present if old.name in untouched and not old.points}
+    stored = _store_tiers(project, path, recording, [tier for tier in tiers if tier.name not in to_fill], companions)
+    stored.tiers += [replace(old, tier=Tier(name, ()), place=_place(path.resolve())) for name, old in to_fill.items()]
+    for name, words in machine_words.items():
+        store_machine_words(project, next(new for new in stored.tiers if new.tier.name == name), words)
+    return stored
+
+
+def _store_tiers(
+    project: Project, path: Path, recording: Recording, tiers: list[Tier], companions: Collection[str]
+) -> StoredFile:
     path = path.resolve()
     place = _place(path)
     source = f"{path.parent.name}/{path.name}"
     arriving = [replace(new, place=place) for new in originals.identified(recording.id, source, tiers)]
     histories = marks.histories(project, recording.id) | marks.histories(project, recording.id, "syllable")
     past = [version.span for versions in histories.values() for version in versions]
-    present = read_tiers(project, recording.id, mapped=True)
+    present = read_tiers(project, recording.id, mapped=True, machine_made=False)
     standing = [old.original for old in present]
     views = _views_of_project(arriving, standing, past, rater_names.former_names(project))
     stored = StoredFile(recording, exported=bool(views))

@@ -14,7 +14,7 @@ from lingual_al.formats.portable import portable_name
 from lingual_al.formats.sheets import OutputTable
 from lingual_al.formats.tables import rounded
 from lingual_al.formats.textgrid import write_textgrid
-from lingual_al.formats.tiers import Entry, Tier, unused_name
+from lingual_al.formats.tiers import Entry, Tier, machine_made_name, unused_name
 from lingual_al.jobs import Runner
 from lingual_al.project import marks, recordings
 from lingual_al.project.folder import Project
@@ -123,8 +123,9 @@ def export_tiers(project: Project, out: Path, runner: Runner, *, elan: bool = Fa
 
 
 def _tiers(project: Project, recording: Recording) -> list[Tier]:
-    """The text tiers, then one for each rater, the grade, and whatever else has been marked."""
-    imported = [tier.as_tier(recording.duration) for tier in read_tiers(project, recording.id, mapped=True)]
+    """The text tiers and their machine-made words, then one for each rater, the grade, and whatever else is marked."""
+    texts = read_tiers(project, recording.id, mapped=True)
+    imported = [tier.as_tier(recording.duration) for tier in texts]
     spans = marks.read(project, recording.id)
     wanted = list(_entries_by_rater(spans).items())
     wanted.append(("grade", _grade_entries(spans)))
@@ -137,7 +138,12 @@ def _tiers(project: Project, recording: Recording) -> list[Tier]:
         made[name] = Tier(name, tuple(entries))
     # An earlier export may have been imported, and its tiers must not pass for today's.
     kept = [replace(tier, name=f"{tier.name} (imported)") if tier.name in made else tier for tier in imported]
-    return kept + list(made.values())
+    repeated = [
+        Tier(machine_made_name(tier.name), tuple(Entry(word.start, word.end, word.label) for word in words))
+        for tier, text in zip(kept, texts, strict=True)
+        if (words := text.machine_made)
+    ]
+    return kept + repeated + list(made.values())
 
 
 def _entries_by_rater(spans: list[Span]) -> dict[str, list[Entry]]:

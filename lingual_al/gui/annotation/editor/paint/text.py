@@ -16,6 +16,8 @@ _PIXELS_A_BOUNDARY = 4  # with less room than this, boundaries would run togethe
 _PIXELS_A_LABEL = 8
 _PIXELS_A_LINK = 12
 
+_Placed = tuple[str, int, int]  # a caption, its left edge and its room
+
 
 def pixels(lanes: Lanes, row: TextRow, seen: np.ndarray, theme: Colours) -> np.ndarray:
     """One line of pixels: a shade where there is text, and the boundaries while they can be told apart."""
@@ -30,8 +32,10 @@ def pixels(lanes: Lanes, row: TextRow, seen: np.ndarray, theme: Colours) -> np.n
     return line
 
 
-def labels(painter: QPainter, lanes: Lanes, row: TierRow, seen: np.ndarray, lane: QRectF, *, points: bool) -> None:
-    """As much of each label as fits. A point's label stands after it."""
+def labels(
+    painter: QPainter, lanes: Lanes, row: TierRow, seen: np.ndarray, lane: QRectF, theme: Colours, *, points: bool
+) -> None:
+    """As much of each label as fits. A point's label stands after it, and a machine's word is in grey italics."""
     if len(seen) * _PIXELS_A_BOUNDARY > lanes.width:
         return
     lefts = lanes.x(row.starts[seen]).clip(lane.left(), lane.right())
@@ -40,9 +44,27 @@ def labels(painter: QPainter, lanes: Lanes, row: TierRow, seen: np.ndarray, lane
         rights = np.minimum(rights, lanes.x(row.ends[seen]))
     rooms = (rights - lefts - 3).astype(int)
     wide = rooms > _PIXELS_A_LABEL
-    captions = LaneCaptions(painter, lane)
+    by_people: list[_Placed] = []
+    by_machine: list[_Placed] = []
     for index, left, room in zip(seen[wide].tolist(), lefts[wide].tolist(), rooms[wide].tolist(), strict=True):
-        captions.write(text_caption(row.boxes[index]), round(left) + 3, room, centred=not points)
+        box = row.boxes[index]
+        placed = by_machine if box.span and box.span.origin == "machine" else by_people
+        placed.append((text_caption(box), round(left) + 3, room))
+    _write(painter, lane, by_people, centred=not points)
+    if by_machine:
+        painter.save()
+        font = painter.font()
+        font.setItalic(True)
+        painter.setFont(font)
+        painter.setPen(tint(theme.muted))  # Chinese and Arabic fonts may have no italics
+        _write(painter, lane, by_machine, centred=True)
+        painter.restore()
+
+
+def _write(painter: QPainter, lane: QRectF, placed: list[_Placed], *, centred: bool) -> None:
+    captions = LaneCaptions(painter, lane)
+    for caption, left, room in placed:
+        captions.write(caption, left, room, centred=centred)
 
 
 def links(painter: QPainter, lanes: Lanes, editor: Editor, theme: Colours) -> None:

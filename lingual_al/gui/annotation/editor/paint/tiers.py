@@ -34,7 +34,7 @@ def tiers(painter: QPainter, lanes: Lanes, editor: Editor, theme: Colours) -> No
         if isinstance(row, TextRow):
             _stretch(painter, text.pixels(lanes, row, seen, theme), inner)
             painter.setPen(tint(theme.ink))
-            text.labels(painter, lanes, row, seen, inner, points=key in editor.annotations.texts.point_tiers)
+            text.labels(painter, lanes, row, seen, inner, theme, points=key in editor.annotations.texts.point_tiers)
         elif len(seen) * _PIXELS_A_BOX > lanes.width:
             strip(painter, row.by_tone, inner, lanes.edges, 0.6)
         elif len(seen):

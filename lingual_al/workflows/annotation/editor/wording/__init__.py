@@ -138,7 +138,11 @@ def _about_picked(editor: Editor) -> str:
     if editor.picked and editor.picked.tone == Tone.FLAGGED:
         return "Edited in two copies. Edit it here, or remove one of two that overlap with Alt+Backspace."
     lags = editor.annotations.texts.lags.values()
-    return "; ".join(lag_text(lag) for lag in lags if span.id in (lag.link.id, lag.word.id, lag.rendering.id))
+    about_lags = "; ".join(lag_text(lag) for lag in lags if span.id in (lag.link.id, lag.word.id, lag.rendering.id))
+    if span.origin == "machine" and not about_lags:
+        by_model = f" by {span.target}" if span.target else ""
+        return f"Machine-made{by_model}. Type to correct it, or accept it with Ctrl+K."
+    return about_lags
 
 
 def flags(editor: Editor) -> str:

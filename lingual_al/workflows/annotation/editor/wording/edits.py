@@ -33,6 +33,8 @@ STEP_CAPTIONS = {
     EditStep.REMOVE_TIER: "remove a tier",
     EditStep.MAKE_TIER: "new tier",
     EditStep.DESCRIBE_TIER: "a tier's name and channel",
+    EditStep.TRANSCRIBE: "transcribing",
+    EditStep.ACCEPT_WORDS: "accept words",
     EditStep.TYPE_TEXT: "typing",
     EditStep.ADD_BOUNDARY: "add a boundary",
     EditStep.ADD_POINT: "add a point",
@@ -109,6 +111,8 @@ def _outcome_sentence(outcome: outcomes.EditOutcome) -> str:
             return f"Changed {_quoted(old)} to {_quoted(new)}." if old else ""
         case outcomes.BoundaryRemoved(text):
             return f"Removed the boundary. The interval now reads {_quoted(text)}." if text else "Removed the boundary."
+        case outcomes.WordsAccepted(count):
+            return f"Accepted {counted(count, 'word')} as right."
         case outcomes.LinkBegun(word):
             return f"Now click the match of {_quoted(word)} on the other channel, and link again (Ctrl+L)."
         case outcomes.WordsLinked(lag, replaced):

@@ -11,7 +11,7 @@ from lingual_al.audio.source import Source
 from lingual_al.errors import UserError
 from lingual_al.figures.chart import GREY, INK, NUCLEUS_COLOUR, Axis, Band, Layer, Line, Points, Rule
 from lingual_al.figures.stacked import CurveStrip, StackedChart, TierLabel, TierStrip
-from lingual_al.formats.tiers import Entry, layers
+from lingual_al.formats.tiers import Entry, layers, machine_made_name
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import NUCLEUS
@@ -111,16 +111,18 @@ def _was_shown(editor: Editor, key: Key, start: float, end: float) -> bool:
 def _tier_of(editor: Editor, key: Key, start: float, end: float) -> ExcerptTier:
     entries = []
     nuclei = set()
+    machine_made = False
     for box in editor.row(key).between(start, end):
         if box.start == box.end or (start < box.end and box.start < end):
             entry = Entry(box.start, box.end, unicodedata.normalize("NFC", _label_of(key, box)))
             entries.append(entry)
+            machine_made |= box.span is not None and box.span.origin == "machine"
             if box.span and box.span.label == NUCLEUS and box.span.kind == "mark":
                 nuclei.add(entry)
     own = key == editor.annotations.own
     usual = own or key.kind not in (*_WORKING_ROWS, RowKind.MARKS)
     name = "marks" if own else editor_wording.row_name(editor, key)  # a paper keeps its raters anonymous
-    return ExcerptTier(name, entries, frozenset(nuclei), usual)
+    return ExcerptTier(machine_made_name(name) if machine_made else name, entries, frozenset(nuclei), usual)
 
 
 def _label_of(key: Key, box: TierBox) -> str:

@@ -30,7 +30,7 @@ from lingual_al.workflows.annotation.marks.measurements import (
 from lingual_al.workflows.annotation.raters.judgements import JudgementSheet, Stretches, sheets
 from lingual_al.workflows.annotation.recordings import library
 from lingual_al.workflows.annotation.telltale import is_kept_from
-from lingual_al.workflows.annotation.transcript import word_tier, words_between
+from lingual_al.workflows.annotation.transcript import is_machine_made, word_tier, words_between
 
 CONTOUR_TIMES = np.linspace(-1.0, 0.0, 101)  # seconds from a stretch's end
 _NO_CONTOUR = np.full(len(CONTOUR_TIMES), np.nan, np.float32)
@@ -147,6 +147,7 @@ def _stray_rows(
             recording.channel,
             sound.from_median(medians.get(speaker, math.nan)),
             words=words_between(transcript, mark.start, mark.end),
+            words_machine_made=is_machine_made(transcript, mark.start, mark.end),
             id=mark.id,
             label=mark.label,
             type=mark.type,

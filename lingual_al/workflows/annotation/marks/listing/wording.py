@@ -34,6 +34,7 @@ class ListColumn(NamedTuple):
     text: Callable[[ListedRow], str]
     key: SortKey | None  # None is the project's order of recordings
     numeric: bool = False
+    italic: Callable[[ListedRow], bool] = lambda _: False  # as machine-made text is
 
 
 def _text_column(heading: str, text: Callable[[ListedRow], str]) -> ListColumn:
@@ -68,7 +69,7 @@ def list_columns(rows: Sequence[ListedRow], *, all_measurements: bool) -> list[L
         ListColumn("Recording", attrgetter("measured.place.name"), None),
         ListColumn("End (s)", lambda row: f"{row.measured.place.end:.2f}", attrgetter("measured.place.end"), True),
         _text_column("Speaker", attrgetter("measured.place.speaker")),
-        _text_column("Words", attrgetter("measured.words")),
+        _text_column("Words", attrgetter("measured.words"))._replace(italic=attrgetter("measured.words_machine_made")),
         _text_column("Class", lambda row: CLASS_CAPTIONS[row.row_class]),
         _text_column("Type", attrgetter("measured.type")),
         ListColumn("Grade", _grade, attrgetter("measured.grade"), numeric=True),
