@@ -1,0 +1,1 @@
+"""How right and how fast transcribing is. Each module is a command."""
