@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 import soxr
-from scipy import signal
 
 from lingual_al.audio.inputs import Input, InputBlock
 from lingual_al.audio.playback import Player
@@ -24,7 +23,7 @@ _FEWEST_BURSTS = 9  # that must be whole, and found
 
 _RATE = 16_000
 _BURST_SECONDS = 0.1
-_BURST_BAND_HZ = (500, 6000)  # which any earphone and microphone carry
+_LOWEST_HZ, _HIGHEST_HZ = 500, 6000  # a band that any earphone and microphone carry
 _BURST_PEAK = 0.25
 _LEAST_PROMINENCE = 7  # of a peak over the median around it; the envelope of noise passes this once in 2 ** 49
 _LONGEST_START_SECONDS = 5.0
@@ -71,7 +70,10 @@ def measure_delay(player: Player, device: Input, report: Callable[[int, int], ob
 def make_burst(number: int) -> np.ndarray:
     """Each is different, so that a very late one cannot be taken for the next."""
     frames = round(_BURST_SECONDS * _RATE)
-    noise = _in_band(np.random.default_rng(number).standard_normal(frames)) * signal.windows.tukey(frames, 0.1)
+    hertz = np.fft.rfftfreq(frames, 1 / _RATE)
+    is_in_band = (hertz >= _LOWEST_HZ) & (hertz <= _HIGHEST_HZ)
+    phases = np.random.default_rng(number).uniform(0, 2 * np.pi, len(hertz))
+    noise = np.fft.irfft(is_in_band * np.exp(1j * phases))
     return np.asarray(noise * _BURST_PEAK / np.abs(noise).max())
 
 
@@ -112,15 +114,11 @@ def _check_output(player: Player, *, was_muted: bool) -> None:
 
 def _best_match(burst: np.ndarray, samples: np.ndarray) -> tuple[float, int]:
     """How far the best match stands out, and its frame. The envelope does not mind a cable that inverts the signal."""
-    if len(samples) <= len(burst):
-        return 0.0, 0
-    envelope = np.abs(signal.correlate(samples, signal.hilbert(burst), mode="full"))
+    padded = np.pad(samples, len(burst))
+    spectrum = np.fft.rfft(padded) * np.fft.rfft(burst, len(padded)).conj()
+    envelope = np.abs(np.fft.ifft(spectrum, len(padded)))  # with no negative frequencies, this is the analytic signal
     peak = int(envelope.argmax())
     reach = len(burst) // 2
     around = np.median(envelope[max(peak - reach, 0) : peak + reach])
     prominence = float(envelope[peak] / around) if around else 0.0
-    return prominence, peak - (len(burst) - 1)
-
-
-def _in_band(samples: np.ndarray) -> np.ndarray:
-    return np.asarray(signal.sosfilt(signal.butter(4, _BURST_BAND_HZ, "bandpass", fs=_RATE, output="sos"), samples))
+    return prominence, peak - len(burst)

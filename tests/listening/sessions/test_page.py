@@ -247,7 +247,7 @@ def test_a_known_delay_is_measured_and_goes_with_a_session_to_the_exports(null_s
         user.wait(dialog.measure_button.isEnabled)
         if not dialog.problem.text():
             break
-    assert "The delay is" in dialog.outcome.text(), dialog.problem.text()
+    assert "found a delay of" in dialog.outcome.text(), dialog.problem.text()
     press(dialog, "Close")
 
     user.seat(user.seating.start_button)

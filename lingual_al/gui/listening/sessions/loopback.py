@@ -55,7 +55,7 @@ class LoopbackDialog(QDialog):
         self.forget_button = button("Forget the result", self._forget)
         self.measure_button.setDefault(True)
         self.setLayout(self._arranged())
-        self.resize(640, 380)
+        self.resize(720, 330)
 
         context.tasks.changed.connect(self._show_progress)
         self.finished.connect(self._close)
@@ -66,7 +66,9 @@ class LoopbackDialog(QDialog):
         form.addRow("Sound output", self.output)
         form.addRow("Sound input", row((self.inputs, 1), self.look_button))
         buttons = row(self.forget_button, None, self.measure_button, button("Close", self.reject))
-        return column(label(_PURPOSE), label(_STEPS), form, self.outcome, self.problem, None, self._bar, buttons)
+        layout = column(label(_PURPOSE), label(_STEPS), form, self.outcome, self.problem, None, self._bar, buttons)
+        layout.setSpacing(14)
+        return layout
 
     def _look(self) -> None:
         player = self._context.player
@@ -147,4 +149,5 @@ class LoopbackDialog(QDialog):
 def _outcome(test: LoopbackTest | None) -> str:
     if test is None:
         return "This output has not been measured."
-    return f"The delay is {test.delay * 1000:z.1f} ms (SD {test.sd * 1000:.1f} ms), measured on {test.date}."
+    delay = f"{test.delay * 1000:z.1f} ms (SD {test.sd * 1000:.1f} ms)"
+    return f"The last successful test, on {test.date}, found a delay of {delay}."

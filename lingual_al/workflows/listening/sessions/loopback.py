@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from lingual_al.audio.inputs import Input
+from lingual_al.audio.loopback import measure_delay
 from lingual_al.audio.outputs import Device
 from lingual_al.audio.playback import Player
 from lingual_al.formats.files import replacing
@@ -23,8 +24,6 @@ class LoopbackTest(msgspec.Struct, frozen=True):
 
 def run_test(player: Player, device: Input, runner: Runner) -> LoopbackTest:
     """Test the player's output, and keep the result in place of the earlier one. A failure changes nothing."""
-    from lingual_al.audio.loopback import measure_delay  # scipy.signal is slow to import, and sessions need none
-
     output = player.open()
     measured = measure_delay(player, device, lambda done, total: runner.report("Playing", done, total))
     test = LoopbackTest(round(measured.seconds, 4), round(measured.sd, 4), date.today().isoformat(), device.name)
