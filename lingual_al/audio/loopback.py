@@ -79,12 +79,17 @@ def make_burst(number: int) -> np.ndarray:
 
 def arrival_of(burst: np.ndarray, blocks: Sequence[InputBlock], rate: int) -> float | None:
     """When the burst's first frame came in, on the channel where it is clearest. None if it is not there."""
-    frames_so_far = np.cumsum([len(block.samples) for block in blocks])
-    # A block can be handed over late but never early, so the promptest one tells when the recording began.
-    began = float(np.min([block.arrived for block in blocks] - frames_so_far / rate))
     samples = soxr.resample(np.concatenate([block.samples for block in blocks]), rate, _RATE)
     prominence, frame = max(_best_match(burst, channel) for channel in samples.T)
-    return began + frame / _RATE if prominence >= _LEAST_PROMINENCE else None
+    block_ends = np.cumsum([len(block.samples) for block in blocks]) / rate
+    since_burst = block_ends - frame / _RATE
+    # Blocks before the burst do not count, since a driver may have lost frames after them without saying so.
+    is_later = since_burst > 0
+    if prominence < _LEAST_PROMINENCE or not is_later.any():
+        return None
+    # A block can be handed over late but never early, so the promptest one tells best.
+    arrivals = np.array([block.arrived for block in blocks])
+    return float((arrivals - since_burst)[is_later].min())
 
 
 def summarise(delays: Sequence[float | None], input_name: str) -> MeasuredDelay:

@@ -38,6 +38,12 @@ def test_a_room_a_click_another_burst_or_a_drowned_one_is_not_taken_for_it(sound
     assert arrival_of(make_burst(0), recorded(sound, 48_000), 48_000) is None
 
 
+def test_frames_that_the_input_lost_do_not_shift_the_time():
+    blocks = recorded(make_burst(0), 48_000)
+    del blocks[70:75], blocks[10:15]
+    assert arrival_of(make_burst(0), blocks, 48_000) == pytest.approx(BEGAN + 0.3, abs=0.0002)
+
+
 def test_a_few_missed_bursts_do_not_spoil_a_test():
     assert summarise([0.019, 0.020, 0.021] * 3 + [None] * 3, "Line in") == pytest.approx((0.020, 0.000866), abs=1e-6)
 
