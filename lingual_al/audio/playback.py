@@ -15,7 +15,9 @@ from lingual_al.errors import UserError
 
 # How far ahead sound is sent. A trial cannot be had again, so its buffer outlasts another program's burst of work.
 STEADY_BUFFER_SECONDS = 0.15
-PROMPT_BUFFER_SECONDS = 0.02
+# A prompt stream goes one step up after a dropout, and one step down after a calm spell.
+PROMPT_BUFFERS_SECONDS = (0.02, 0.06, STEADY_BUFFER_SECONDS)
+CALM_SECONDS = 120.0
 
 
 class Player:
@@ -25,7 +27,9 @@ class Player:
         self.device_name: str | None = None  # None is the system's default; once opened, it is that device alone
         self._lock = threading.RLock()
         self._output: OutputStream | None = None
-        self._buffer_seconds = PROMPT_BUFFER_SECONDS
+        self._buffer_seconds = PROMPT_BUFFERS_SECONDS[0]
+        self._prompt_step = 0
+        self._stepped_at = 0.0
         self._playback: Playback | None = None
 
     @staticmethod
@@ -82,7 +86,7 @@ class Player:
         A `prompt` stream answers a key at once. Any other has a long buffer, for sounds that must be whole.
         """
         with self._lock:
-            self._buffer_seconds = PROMPT_BUFFER_SECONDS if prompt else STEADY_BUFFER_SECONDS
+            self._buffer_seconds = self._prompt_buffer() if prompt else STEADY_BUFFER_SECONDS
             return self._running_output().device
 
     def play(self, samples: np.ndarray, rate: float, *, loop: bool = False) -> Playback:
@@ -111,6 +115,16 @@ class Player:
             self._playback = None
             if output:
                 output.close()
+
+    def _prompt_buffer(self) -> float:
+        """On a computer that cannot keep up, a late sound is better than a broken one."""
+        if self._playback and self._playback.dropouts:
+            self._prompt_step = min(self._prompt_step + 1, len(PROMPT_BUFFERS_SECONDS) - 1)
+            self._stepped_at = self.now()
+        elif self._prompt_step and self.now() - self._stepped_at > CALM_SECONDS:
+            self._prompt_step -= 1
+            self._stepped_at = self.now()
+        return PROMPT_BUFFERS_SECONDS[self._prompt_step]
 
     def _running_output(self) -> OutputStream:
         output = self._output

@@ -66,13 +66,21 @@ def test_a_sound_stays_whole_while_python_is_held_up(null_sink, player):
         wait(partial(holds, heard, sound))
 
 
-def test_a_stalled_process_logs_its_dropout(null_sink, player):
+def test_a_stalled_process_logs_its_dropout_and_gets_a_longer_buffer_for_a_while(null_sink, player, monkeypatch):
+    player.open(prompt=True)
+    shortest = player.latency
     playback = player.play(noise(RATE), RATE, loop=True)
     wait(lambda: playback.position > 0.5)
     before = playback.dropouts
     subprocess.run(["sh", "-c", f"kill -STOP {os.getpid()}; sleep 0.4; kill -CONT {os.getpid()}"], check=True)
     wait(lambda: playback.dropouts > before)
     assert not player.lost
+
+    player.open(prompt=True)
+    assert player.latency > 2 * shortest
+    monkeypatch.setattr("lingual_al.audio.playback.CALM_SECONDS", 0)
+    player.open(prompt=True)
+    assert player.latency == shortest
 
 
 def test_a_real_server_tells_when_the_output_or_our_stream_is_silent(null_sink, player):
