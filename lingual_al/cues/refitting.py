@@ -12,6 +12,7 @@ So a first listener may have a very steep cue, and a later one may reverse what 
 The model follows all the sessions of a `Cohort`, which are the first axis of its arrays.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -55,7 +56,6 @@ class RefittedModel:
             for label, contrast in self._outcomes.reported.items()
         }
         self._to_main_weights = self._main_weights()
-        self._contrasts = self._outcomes.contrasts[:, columns.channel]
         self._answers = np.zeros((len(priors), len(design), scale.size), dtype=int)  # by condition and outcome
         self._heard = np.zeros((len(priors), len(design)))
         self._believe(self._prior_mean, self._of_population + as_diagonal(self._usual_variance))
@@ -80,17 +80,14 @@ class RefittedModel:
         self._answers[sessions, conditions, outcomes] += 1
         self._heard[sessions, conditions] += 1
         session, condition, outcome = answered = self._answers.nonzero()
-        counts = Counts(session, np.full(len(session), -1), condition, outcome, self._answers[answered])
-        sites = self._outcomes.sites(counts)
-
-        # The sessions share a table of the sites' distinct rows. `places` are by site, in (sessions, rows) laid flat.
-        kinds = len(self._contrasts)
-        keys, row = np.unique(sites.rows.condition * kinds + sites.rows.contrast, return_inverse=True)
-        rows = self._columns.matrix[keys // kinds] * self._contrasts[keys % kinds]
-        places = sites.rows.listener * len(rows) + row
+        heard_conditions, place = np.unique(condition, return_inverse=True)
+        heard, kind = self._columns.at(heard_conditions), self._outcomes
+        sites = kind.sites(Counts(session, np.full(len(session), -1), place, outcome, self._answers[answered]))
+        shape = (len(sessions), len(heard_conditions), len(kind.contrasts))
+        places = np.ravel_multi_index((sites.rows.listener, sites.rows.condition, sites.rows.contrast), shape)
 
         def summed(by_site: np.ndarray) -> np.ndarray:
-            return np.bincount(places, by_site, len(sessions) * len(rows)).reshape(len(sessions), -1)
+            return np.bincount(places, by_site, math.prod(shape)).reshape(shape)
 
         mean, covariance = self._mean, self._covariance
         deviations = (mean - self._prior_mean) ** 2 + diagonals(covariance) - diagonals(self._of_population)
@@ -98,10 +95,11 @@ class RefittedModel:
         prior_precision = inverse(self._of_population + as_diagonal(variance))
         prior_shift = np.vecdot(prior_precision, self._prior_mean[:, None])
         for _ in range(_SWEEPS):
-            at_sites = (mean @ rows.T).take(places), np.vecdot(rows @ covariance, rows).take(places)
-            sites.update(Belief(*at_sites, np.zeros(len(places))), damping=1)
-            covariance = inverse(prior_precision + (rows.T * summed(sites.precision)[:, None]) @ rows)
-            mean = np.vecdot(covariance, (prior_shift + summed(sites.shift) @ rows)[:, None])
+            means, variances = kind.of_contrasts(heard.mean(mean), heard.covariance(covariance))
+            sites.update(Belief(means.take(places), variances.take(places), np.zeros(len(places))), damping=1)
+            covariance = inverse(prior_precision + heard.information(kind.of_channels(summed(sites.precision))))
+            shift = prior_shift + heard.slope(summed(sites.shift) @ kind.contrasts)
+            mean = np.vecdot(covariance, shift[:, None])
         self._believe(mean, covariance)
 
     def usefulness(self) -> np.ndarray:
@@ -178,7 +176,8 @@ class RefittedModel:
 
     def _reliability(self, answers: np.ndarray) -> np.ndarray:
         """r², where r is the mean over main weights of √(1 − V / V₀), with V₀ how listeners differ."""
-        information = self._columns.information(self._information * answers[:, :, None, None])
+        heard = np.flatnonzero(answers.any(axis=0))
+        information = self._columns.at(heard).information(self._information[:, heard] * answers[:, heard, None, None])
         covariance = inverse(information + as_diagonal(1 / self._between_listeners))
         to_main = self._to_main_weights
         learned = 1 - np.vecdot(to_main @ covariance, to_main) / (self._between_listeners @ to_main.T**2)

@@ -12,6 +12,7 @@ from scipy.special import expit, log_softmax, softmax
 
 from lingual_al import Learner, Scale, UserError
 from lingual_al.cues.answers import Answers
+from lingual_al.cues.columns import Columns
 from lingual_al.cues.joint import fit_study
 from lingual_al.cues.outcomes.ratings import gap_moments
 
@@ -163,3 +164,15 @@ def test_a_gaps_moments_are_those_of_numerical_integration(uses, mean, sd):
     )
     assert found_mean == pytest.approx(first / total, rel=0.03)
     assert found_variance == pytest.approx(second / total - (first / total) ** 2, rel=0.1)
+
+
+@pytest.mark.parametrize(("sounds", "channels"), [(1, 1), (1, 4), (3, 3), (2, 2), (3, 5)])
+def test_the_columns_short_cuts_give_the_plain_products(sounds, channels):
+    rng = np.random.default_rng(0)
+    columns = Columns(np.column_stack([np.ones(7), rng.normal(size=(7, 5))]), np.r_[0, 2:6], sounds, channels)
+    plain = columns.matrix[:, None, :] * np.eye(channels)[:, columns.channel]  # (conditions, channels, columns)
+    root, roots = rng.normal(size=(len(columns),) * 2), rng.normal(size=(7, channels, channels))
+    assert columns.mean(root[0]) == pytest.approx(plain @ root[0])
+    assert columns.slope(roots[:, 0]) == pytest.approx((roots[:, :1] @ plain).sum(axis=0)[0])
+    assert columns.covariance(root @ root.T) == pytest.approx(plain @ root @ root.T @ plain.mT)
+    assert columns.information(roots @ roots.mT) == pytest.approx((plain.mT @ roots @ roots.mT @ plain).sum(axis=0))

@@ -6,6 +6,7 @@ that contrast. Given the sites, any model is linear.
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -94,12 +95,13 @@ class Outcomes(ABC):
 
     def of_contrasts(self, mean: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance of every contrast, each shaped (conditions, contrasts)."""
-        return mean @ self.contrasts.T, covariance.reshape(len(mean), -1) @ self._products().T
+        return mean @ self.contrasts.T, covariance.reshape(*mean.shape[:-1], -1) @ self._products.T
 
     def of_channels(self, precision: np.ndarray) -> np.ndarray:
         """The information about the channels in sites with these precisions, shaped (conditions, contrasts)."""
         channels = self.contrasts.shape[1]
-        return np.asarray(precision @ self._products()).reshape(-1, channels, channels)
+        return np.asarray(precision @ self._products).reshape(*precision.shape[:-1], channels, channels)
 
+    @cached_property
     def _products(self) -> np.ndarray:
         return (self.contrasts[:, :, None] * self.contrasts[:, None, :]).reshape(len(self.contrasts), -1)
