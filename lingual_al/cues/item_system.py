@@ -12,6 +12,10 @@ differ. Where a few listeners answer many items, as raters do, Woodbury's identi
 
 import numpy as np
 
+from lingual_al.cues.matrices import inverse
+
+_WOODBURY_PAYS = 1.5  # items' effects for each row of Y; its inverse is not symmetric, and so is slower for its size
+
 
 class ItemsGivenFixed:
     """G, as far as it is needed: `blocks` are those on its diagonal, and `with_yields` is Y G."""
@@ -22,7 +26,7 @@ class ItemsGivenFixed:
         """`own_precision` is E without the prior, shaped (items, item columns, item columns)."""
         items, width, _ = own_precision.shape
         self._whole: np.ndarray | None = None
-        if items * width <= len(yields):
+        if items * width <= _WOODBURY_PAYS * len(yields):
             precision = -with_items.T @ yields
             diagonal_blocks(precision, width)[...] += own_precision
             self._whole = posterior_covariance(precision, np.tile(prior, items))
@@ -61,4 +65,4 @@ def posterior_covariance(precision: np.ndarray, prior_variance: np.ndarray) -> n
     """(precision + D⁻¹)⁻¹ for a diagonal D, as S (I + S · precision · S)⁻¹ S with S = √D, so that D may hold zeros."""
     prior_sd = np.sqrt(prior_variance)
     scale = prior_sd[..., :, None] * prior_sd[..., None, :]
-    return np.asarray(np.linalg.inv(precision * scale + np.eye(precision.shape[-1])) * scale)
+    return np.asarray(inverse(precision * scale + np.eye(precision.shape[-1])) * scale)

@@ -46,6 +46,18 @@ class ResponseCurve(NamedTuple):
     bend: np.ndarray
 
 
+def attentive_curve(mean: Numbers, variance: Numbers) -> ResponseCurve:
+    """That of a listener who never lapses."""
+    scales = 1 / np.sqrt(variance + _VARIANCES)
+    standard_scores = mean * scales
+    densities = np.exp(-0.5 * standard_scores * standard_scores) * scales
+    return ResponseCurve(
+        height=_SHARES @ ndtr(standard_scores),
+        slope=_DENSITY_SHARES @ densities,
+        bend=-(_DENSITY_SHARES @ (densities * standard_scores * scales)),
+    )
+
+
 @dataclass(frozen=True)
 class TwoChoices:
     """Responses are 1 (the first label) or 0. A share `lapse` of them are blind guesses:
@@ -61,20 +73,16 @@ class TwoChoices:
         return self._with_lapses(_SHARES @ ndtr(mean / np.sqrt(variance + _VARIANCES)))
 
     def curve(self, mean: Numbers, variance: Numbers) -> ResponseCurve:
-        scales = 1 / np.sqrt(variance + _VARIANCES)
-        standard_scores = mean * scales
-        densities = np.exp(-0.5 * standard_scores * standard_scores) * scales
-        attentive = 1 - self.lapse
-        return ResponseCurve(
-            height=self._with_lapses(_SHARES @ ndtr(standard_scores)),
-            slope=attentive * (_DENSITY_SHARES @ densities),
-            bend=-attentive * (_DENSITY_SHARES @ (densities * standard_scores * scales)),
-        )
+        return self._curve_with_lapses(attentive_curve(mean, variance))
 
     def evidence(self, response: Numbers, mean: Numbers, variance: Numbers) -> Evidence:
         # The curve is symmetric, so the probability of a 0 at m is that of a 1 at −m.
         sign = 2.0 * response - 1
-        curve = self.curve(sign * mean, variance)
+        return self.evidence_from(sign, attentive_curve(sign * mean, variance))
+
+    def evidence_from(self, sign: Numbers, attentive: ResponseCurve) -> Evidence:
+        """The same, from the `attentive_curve` at sign · m. The sign is 1 for a response of 1, and else −1."""
+        curve = self._curve_with_lapses(attentive)
         probability = curve.height + _LEAST_PROBABILITY
         pull = curve.slope / probability
         return Evidence(probability, sign * pull, pull**2 - curve.bend / probability)
@@ -83,19 +91,22 @@ class TwoChoices:
         """Fisher's information about m: P′² / (P · (1 − P))."""
         return np.asarray(curve.slope**2 / (curve.height * (1 - curve.height) + _LEAST_PROBABILITY))
 
-    def bias_correction(self, mean: Numbers, variance: Numbers) -> np.ndarray:
-        """What Firth's (1993) correction adds to an answer's pull, for each unit of its leverage: ½ − P."""
-        return 0.5 - self.expected(mean, variance)
+    def refitted(self, if_attentive: np.ndarray, count: np.ndarray) -> "TwoChoices":
+        """The lapse rate becomes its posterior mean, computed on a grid.
 
-    def refitted(self, response: np.ndarray, count: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> "TwoChoices":
-        """The lapse rate becomes its posterior mean, computed on a grid. Each answer was given `count` times."""
+        Each answer was given `count` times, and has the probability `if_attentive` without lapses.
+        """
         if not self.learns_lapse:
             return self
-        if_attentive = TwoChoices().expected((2.0 * response - 1) * mean, variance)
-        by_lapse = if_attentive + np.outer(_LAPSE_GRID, 0.5 - if_attentive)
-        log_posterior = np.log(by_lapse + _LEAST_PROBABILITY) @ count - _LAPSE_GRID / USUAL_LAPSE
+        by_lapse = np.multiply.outer(_LAPSE_GRID, 0.5 - if_attentive)
+        by_lapse += if_attentive + _LEAST_PROBABILITY
+        log_posterior = np.log(by_lapse, out=by_lapse) @ count - _LAPSE_GRID / USUAL_LAPSE
         posterior = np.exp(log_posterior - log_posterior.max()) * _LAPSE_GRID_STEPS
         return TwoChoices(float(posterior @ _LAPSE_GRID / posterior.sum()), learns_lapse=True)
+
+    def _curve_with_lapses(self, attentive: ResponseCurve) -> ResponseCurve:
+        share = 1 - self.lapse
+        return ResponseCurve(self._with_lapses(attentive.height), share * attentive.slope, share * attentive.bend)
 
     def _with_lapses(self, probability: np.ndarray) -> np.ndarray:
         return probability + self.lapse * (0.5 - probability)

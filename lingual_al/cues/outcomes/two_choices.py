@@ -3,7 +3,7 @@
 import numpy as np
 
 from lingual_al.cues.answers import Counts
-from lingual_al.cues.likelihood import TwoChoices, two_choices
+from lingual_al.cues.likelihood import TwoChoices, attentive_curve, two_choices
 from lingual_al.cues.outcomes.base import Belief, Outcomes, Rows, Sites
 from lingual_al.cues.scale import Scale
 
@@ -16,8 +16,8 @@ class FirstOrSecond(Outcomes):
         self.reported = {scale.labels[0]: np.ones(1)}
         self.likelihood = two_choices(lapses=lapses)
 
-    def refit(self, response: np.ndarray, count: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> None:
-        self.likelihood = self.likelihood.refitted(response, count, mean, variance)
+    def refit(self, if_attentive: np.ndarray, count: np.ndarray) -> None:
+        self.likelihood = self.likelihood.refitted(if_attentive, count)
         self.lapse_rate = float(self.likelihood.lapse)
 
     def sites(self, counts: Counts) -> "BinarySites":
@@ -39,7 +39,7 @@ class BinarySites(Sites):
 
     def __init__(self, kind: FirstOrSecond | None, rows: Rows, response: np.ndarray, count: np.ndarray) -> None:
         """Without `kind`, there are no lapses."""
-        self._kind, self.rows, self._response, self._count = kind, rows, response, count
+        self._kind, self.rows, self._sign, self._count = kind, rows, 2.0 * response - 1, count
         self.precision = self.shift = np.zeros(len(count))
 
     def update(self, belief: Belief, damping: float, *, refit_likelihood: bool = False) -> None:
@@ -51,19 +51,21 @@ class BinarySites(Sites):
             shift = (pull + information · m) / (1 − information · v)
 
         Listeners and items are averaged over in v. The fixed effects are not, as in maximum likelihood, and get
-        Firth's (1993) correction. Otherwise small studies would overstate strong cues.
+        Firth's (1993) correction, which adds ½ − P(1) to the pull for each unit of leverage. Otherwise small studies
+        would overstate strong cues.
         """
         variance = np.maximum(belief.variance, 1e-9)
         cavity_variance = 1 / np.maximum(1 / variance - self.precision / self._count, 1e-3)
         cavity_mean = cavity_variance * (belief.mean / variance - self.shift / self._count)
+        attentive = attentive_curve(self._sign * cavity_mean, cavity_variance)
         if self._kind and refit_likelihood:
-            self._kind.refit(self._response, self._count, cavity_mean, cavity_variance)
+            self._kind.refit(attentive.height, self._count)
         likelihood = self._kind.likelihood if self._kind else TwoChoices()
 
-        evidence = likelihood.evidence(self._response, cavity_mean, cavity_variance)
+        evidence = likelihood.evidence_from(self._sign, attentive)
         information = np.maximum(evidence.information, 0)  # a likely lapse would make it negative, and the fit unstable
         leverage = information * belief.variance_from_fixed
-        pull = evidence.pull + leverage * likelihood.bias_correction(cavity_mean, cavity_variance)
+        pull = evidence.pull + leverage * self._sign * (0.5 - evidence.probability)
 
         scale = self._count / (1 - information * cavity_variance)
         self.precision = self.precision + damping * (information * scale - self.precision)
