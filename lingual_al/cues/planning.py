@@ -81,14 +81,21 @@ class Experiment:
 
 
 @dataclass(frozen=True, eq=False)
+class OwnResults:
+    """How well one virtual study measures its listeners."""
+
+    squared_error: np.ndarray  # of the first and last listener's mean answers in block 1: (2, trial points)
+    true_weights: np.ndarray  # (listeners, cues)
+    own_weights: np.ndarray  # their estimates in the fit of the whole study; NaN where a listener's answers give none
+
+
+@dataclass(frozen=True, eq=False)
 class StudyOutcome:
     """One virtual study."""
 
     detected: np.ndarray  # (sizes, terms), with the terms of `expected_effects`
-    squared_error: np.ndarray  # of the first and last listener's mean answers in block 1: (2, trial points)
     session_lengths: np.ndarray  # (blocks, listeners)
-    true_weights: np.ndarray  # (listeners, cues)
-    own_weights: np.ndarray  # their estimates in the fit of the whole study; NaN where a listener's answers give none
+    own: OwnResults | None
 
 
 @dataclass(frozen=True)
@@ -99,7 +106,7 @@ class OwnPrecision:
     correlation: float | None  # with the true weights, among the listeners of one study; None if they are all alike
 
     @classmethod
-    def of(cls, outcomes: Sequence[StudyOutcome], cue: int) -> "OwnPrecision":
+    def of(cls, outcomes: Sequence[OwnResults], cue: int) -> "OwnPrecision":
         errors: list[float] = []
         products = np.zeros((2, 2))
         for outcome in outcomes:
@@ -124,17 +131,18 @@ class Forecast:
     experiment: Experiment
     studies: int
     power: np.ndarray  # (sizes, terms)
-    error: np.ndarray  # RMSE, shaped as StudyOutcome.squared_error
+    error: np.ndarray  # RMSE, shaped as OwnResults.squared_error
     block_trials: Sequence[int]  # the median in each block
     own_weights: Sequence[OwnPrecision] = ()  # by cue
 
     @classmethod
     def of(cls, experiment: Experiment, outcomes: Sequence[StudyOutcome]) -> "Forecast":
         power = np.mean([outcome.detected for outcome in outcomes], axis=0)
-        error = np.sqrt(np.mean([outcome.squared_error for outcome in outcomes], axis=0))
+        measured = [outcome.own for outcome in outcomes if outcome.own]
+        error = np.sqrt(np.mean([own.squared_error for own in measured], axis=0))
         lengths = np.median([outcome.session_lengths for outcome in outcomes], axis=(0, 2))
-        cues = range(outcomes[0].true_weights.shape[1])
-        own_weights = [OwnPrecision.of(outcomes, cue) for cue in cues]
+        cues = range(measured[0].true_weights.shape[1])
+        own_weights = [OwnPrecision.of(measured, cue) for cue in cues]
         return cls(experiment, len(outcomes), power, error, [round(length) for length in lengths], own_weights)
 
     @property

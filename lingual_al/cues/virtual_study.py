@@ -14,7 +14,7 @@ from lingual_al.cues.design import Design
 from lingual_al.cues.expectations import GROUP, Population, cue_names, expected_effects, labelled
 from lingual_al.cues.joint.weights import StudyWeights
 from lingual_al.cues.methods import LearnerMethod
-from lingual_al.cues.planning import NO_EFFECT, Experiment, PlannedBlock, StudyOutcome
+from lingual_al.cues.planning import NO_EFFECT, Experiment, OwnResults, PlannedBlock, StudyOutcome
 from lingual_al.cues.priors import starting_prior
 from lingual_al.cues.recruits import Recruits
 from lingual_al.cues.results import Weight
@@ -22,9 +22,9 @@ from lingual_al.cues.scale import Scale
 from lingual_al.cues.stored import StartingPrior
 from lingual_al.cues.virtual_sessions import Seat, VirtualSession, run_sessions
 
-_MOST_STUDIES_AT_ONCE = 10
+_MOST_STUDIES_AT_ONCE = 20
 _MOST_SESSIONS_AT_ONCE = 400
-_WORK_AT_ONCE = 2e7  # answers times the model's size; a chunk should end within seconds, so that it can be cancelled
+_WORK_AT_ONCE = 4e7  # answers times the model's size; a chunk should end within seconds, so that progress shows
 _NUMBERS_AT_ONCE = 3e6  # in a cohort's largest array
 _MOST_HYPOTHESES = 128
 
@@ -38,16 +38,21 @@ def studies_at_once(experiment: Experiment, scale: Scale) -> int:
 
 
 def virtual_studies(
-    experiment: Experiment, population: Population, seeds: Sequence[Sequence[int]]
+    experiment: Experiment, population: Population, seeds: Sequence[Sequence[int]], *, own_results: bool = True
 ) -> list[StudyOutcome]:
     """A study for each seed. Every method meets the same listeners and items under the same seed."""
     scale = population.link.scale
     studies = [_Study(experiment, population, seed) for seed in seeds]
     at_once = _sessions_at_once(experiment.design, scale)
-    for wave, (place, block) in product(_waves(experiment), enumerate(experiment.blocks)):
-        priors = {study: study.priors(place, wave) for study in studies}
-        is_traced = place == 0 and (wave.start == 0 or wave.stop == experiment.listeners)
+    for wave, (place, block) in product(_waves(experiment, own_results), enumerate(experiment.blocks)):
+        is_traced = own_results and place == 0 and (wave.start == 0 or wave.stop == experiment.listeners)
         points = experiment.trial_points if is_traced else []
+        # Balanced trials do not depend on the prior, so there only the errors need one.
+        is_informed = experiment.method == LearnerMethod.BAYES or (
+            is_traced and experiment.method != LearnerMethod.PAPER
+        )
+        earlier = wave.start if is_informed and experiment.use_earlier_listeners else 0
+        priors = {study: study.priors(place, earlier) for study in studies}
         for cell in range(experiment.lists):
             numbers = [number for number in wave if number // experiment.groups % experiment.lists == cell]
             waiting = list(product(studies, numbers))
@@ -59,7 +64,7 @@ def virtual_studies(
                     study.sessions[place, number] = session
     design = _analysed_design(experiment)
     expected = expected_effects(experiment.design, population, experiment.occasion)
-    return [study.outcome(design, expected) for study in studies]
+    return [study.outcome(design, expected, own_results) for study in studies]
 
 
 def _sessions_at_once(design: Design, scale: Scale) -> int:
@@ -69,15 +74,15 @@ def _sessions_at_once(design: Design, scale: Scale) -> int:
     return int(np.clip(_NUMBERS_AT_ONCE // max(of_model, of_items), 1, _MOST_SESSIONS_AT_ONCE))
 
 
-def _waves(experiment: Experiment) -> list[range]:
-    """The first and the last listener come alone, as their errors are followed trial by trial.
+def _waves(experiment: Experiment, own_results: bool) -> list[range]:
+    """A prior from half of the earlier listeners chooses trials as well as one from all, so each wave doubles them.
 
-    A prior from nearly all the earlier listeners chooses trials as well as one from all, in far less time.
+    For their `own_results`, the first and the last listener come alone, as their errors are followed trial by trial.
     """
-    count, sizes = experiment.listeners, experiment.sizes
-    starts = {0, 1, count - 1, count}
+    count = experiment.listeners
+    starts = {0, 1, count - 1, count} if own_results else {0, count}
     if experiment.use_earlier_listeners and experiment.method == LearnerMethod.BAYES:
-        starts.update(sizes, (number for number in range(sizes[0]) if number.bit_count() == 1))
+        starts.update(number for number in range(count) if number.bit_count() == 1)
     return [range(start, stop) for start, stop in pairwise(sorted(starts))]
 
 
@@ -102,18 +107,11 @@ class _Study:
         self._recruits = Recruits(experiment, population, np.random.default_rng(seed))
         self.sessions: dict[tuple[int, int], VirtualSession] = {}  # by the block's place and the listener
 
-    def priors(self, place: int, wave: range) -> dict[str | None, StartingPrior | None]:
-        """By group, what a wave starts from in one block: the earlier listeners' answers in that block."""
-        experiment, recruits = self._experiment, self._recruits
-        groups = {recruits.groups[recruits.names[number]] for number in wave}
-        is_last = wave.stop == experiment.listeners
-        # Balanced trials do not depend on the prior, so only the last listener's errors need one.
-        is_used = experiment.method == LearnerMethod.BAYES or (experiment.method == LearnerMethod.BALANCED and is_last)
-        if not (is_used and experiment.use_earlier_listeners and wave.start):
-            return dict.fromkeys(groups)
-        design = experiment.blocks[place].design
-        answers = self._answers(wave.start, {place: np.arange(len(design))})
-        return {group: starting_prior(design, answers, group) for group in groups}
+    def priors(self, place: int, earlier: int) -> dict[str | None, StartingPrior | None]:
+        """By group, what a listener starts from in one block: the answers of the `earlier` listeners in that block."""
+        design = self._experiment.blocks[place].design
+        answers = self._answers(earlier, {place: np.arange(len(design))})
+        return {group: starting_prior(design, answers, group) for group in set(self._recruits.groups.values())}
 
     def seat(self, place: int, number: int, priors: dict[str | None, StartingPrior | None]) -> Seat:
         experiment, recruits = self._experiment, self._recruits
@@ -124,7 +122,7 @@ class _Study:
             np.random.default_rng([*self._seed, place + 1, number + 1]),
         )
 
-    def outcome(self, design: Design, expected: dict[str, float]) -> StudyOutcome:
+    def outcome(self, design: Design, expected: dict[str, float], own_results: bool) -> StudyOutcome:
         """Analyse the answers after each of the experiment's sizes."""
         experiment = self._experiment
         indices, first = {}, 0
@@ -140,15 +138,17 @@ class _Study:
             found = self._weights_by_name(fit, tally)
             detected.append([name in found and _is_discovered(found[name], expected[name]) for name in expected])
 
-        cues = cue_names(experiment.design, self._scale)
         places, numbers = range(len(experiment.blocks)), range(experiment.listeners)
-        return StudyOutcome(
-            detected=np.array(detected),
+        lengths = np.array([[len(self.sessions[place, number].items) for number in numbers] for place in places])
+        if not own_results:
+            return StudyOutcome(np.array(detected), lengths, None)
+        cues = cue_names(experiment.design, self._scale)
+        own = OwnResults(
             squared_error=np.array([self.sessions[0, number].squared_errors for number in (0, numbers[-1])]),
-            session_lengths=np.array([[len(self.sessions[place, own].items) for own in numbers] for place in places]),
             true_weights=self._recruits.true_weights()[:, : len(cues)],
             own_weights=self._own_weights(fit, cues),  # the last of the sizes is the whole study
         )
+        return StudyOutcome(np.array(detected), lengths, own)
 
     def _answers(self, listeners: int, indices: dict[int, np.ndarray]) -> Answers:
         """Those of the first listeners. `indices` has the blocks wanted, with the index that each condition gets."""

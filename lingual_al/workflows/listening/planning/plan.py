@@ -13,7 +13,7 @@ from lingual_al.cues.expectations import Population, expected_effects
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.cues.planning import NO_EFFECT, Experiment, Forecast, OwnPrecision, StudyOutcome
 from lingual_al.cues.virtual_study import studies_at_once, virtual_studies
-from lingual_al.jobs import Runner
+from lingual_al.jobs import WORKERS, Runner
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.blocks import BlockKind
 from lingual_al.workflows.listening.planning.assumptions import Inputs
@@ -26,6 +26,7 @@ LAST_LISTENER = 1
 _COMPARISON_STUDIES = 50
 _FIRST_LOOK = 2  # studies after which a plan is first shown
 _ROUGH_LOOK = 10
+_OWN_RESULTS_STUDIES = 100  # each measures many listeners, so more would hardly change their errors
 _PROGRESS_LABEL = "Running virtual studies"
 
 
@@ -140,34 +141,37 @@ def plan_stepwise(inputs: Inputs, runner: Runner, seed: int = 0) -> Iterator[Stu
     """Yield ever surer plans, as the virtual studies come in."""
     experiments = compared_experiments(inputs)
     wanted = dict.fromkeys(experiments, comparison_studies(inputs)) | {inputs.method: inputs.settings.studies}
-
-    # A rough look at every method comes first, so that a hopeless plan can be cancelled early.
-    rounds = [(inputs.method, _FIRST_LOOK)]
-    rounds += [(method, count) for count in (_ROUGH_LOOK, comparison_studies(inputs)) for method in experiments]
-    rounds.append((inputs.method, inputs.settings.studies))
-    begun = dict.fromkeys(experiments, 0)
-    chunks = []
-    for method, count in rounds:
-        at_once = studies_at_once(experiments[method], inputs.scale)
-        for first in range(begun[method], count, at_once):
-            numbers = range(first, min(first + at_once, count))
-            seeds = [(seed % 2**64, number) for number in numbers]  # numpy takes no negative seed
-            chunks.append((experiments[method], seeds))
-        begun[method] = count
-
     forecasts: dict[LearnerMethod, Forecast] = {}
     outcomes: dict[str, list[StudyOutcome]] = {method: [] for method in experiments}
+
+    def run(rounds: list[tuple[LearnerMethod, int]]) -> Iterator[StudyPlan]:
+        """Each round takes a method up to a number of studies."""
+        begun = {method: len(done) for method, done in outcomes.items()}
+        chunks = []
+        for method, count in rounds:
+            numbers = range(begun[method], min(count, wanted[method]))
+            size = min(studies_at_once(experiments[method], inputs.scale), math.ceil(len(numbers) / WORKERS) or 1)
+            chunks += [(experiments[method], numbers[first : first + size]) for first in range(0, len(numbers), size)]
+            begun[method] += len(numbers)
+        results = runner.map(partial(_run_chunk, inputs.population, seed), chunks)
+        for (experiment, _), new in zip(chunks, results, strict=True):
+            outcomes[experiment.method] += new
+            runner.report(_PROGRESS_LABEL, sum(map(len, outcomes.values())), sum(wanted.values()))
+            forecasts[LearnerMethod(experiment.method)] = Forecast.of(experiment, outcomes[experiment.method])
+            yield StudyPlan(inputs, dict(forecasts))
+
+    # A rough look at every method comes first, so that a hopeless plan can be cancelled early.
     runner.report(_PROGRESS_LABEL, 0, sum(wanted.values()))
-    for (experiment, _), new in zip(chunks, runner.map(partial(_run, inputs.population), chunks), strict=True):
-        outcomes[experiment.method] += new
-        runner.report(_PROGRESS_LABEL, sum(map(len, outcomes.values())), sum(wanted.values()))
-        forecasts[LearnerMethod(experiment.method)] = Forecast.of(experiment, outcomes[experiment.method])
-        yield StudyPlan(inputs, dict(forecasts))
+    yield from run([(inputs.method, _FIRST_LOOK), *((method, _ROUGH_LOOK) for method in experiments)])
+    with runner.own_workers(WORKERS):  # these chunks are long, and must not keep other work waiting
+        compared = [(method, _COMPARISON_STUDIES) for method in experiments]
+        yield from run([*compared, (inputs.method, _OWN_RESULTS_STUDIES), (inputs.method, inputs.settings.studies)])
 
 
-def _run(population: Population, chunk: tuple[Experiment, list[tuple[int, int]]]) -> list[StudyOutcome]:
-    experiment, seeds = chunk
-    return virtual_studies(experiment, population, seeds)
+def _run_chunk(population: Population, seed: int, chunk: tuple[Experiment, range]) -> list[StudyOutcome]:
+    experiment, numbers = chunk
+    seeds = [(seed % 2**64, number) for number in numbers]  # numpy takes no negative seed
+    return virtual_studies(experiment, population, seeds, own_results=numbers.start < _OWN_RESULTS_STUDIES)
 
 
 def adopt(project: Project, plan: StudyPlan) -> None:
