@@ -18,10 +18,13 @@ from lingual_al.cues.virtual_study import virtual_studies
 from lingual_al.jobs import Runner
 from lingual_al.project.settings.blocks import Block, BlockKind
 from lingual_al.project.stimuli import Stimulus, write_stimuli
+from lingual_al.workflows.exchange.responses import import_responses
+from lingual_al.workflows.exchange.responses.reading import Reading
 from lingual_al.workflows.listening.planning import wording
 from lingual_al.workflows.listening.planning.edits import with_factors, with_probability, with_weight
 from lingual_al.workflows.listening.planning.experiment import experiment_of
 from lingual_al.workflows.listening.planning.inputs import project_inputs, save_inputs, with_table
+from lingual_al.workflows.listening.planning.pilot import with_pilot
 from lingual_al.workflows.listening.planning.plan import StudyPlan, adopt
 from lingual_al.workflows.listening.planning.scenario import read_scenario
 
@@ -184,7 +187,12 @@ def test_a_pilot_gives_the_weights_their_change_and_the_use_of_the_scale(project
     with pytest.raises(UserError):
         with_table(project_inputs(project), pilot, Runner())  # the study still has two choices
     set_up(project, scale)
-    save_inputs(project, with_table(project_inputs(project), pilot, Runner()))
+    loaded = with_table(project_inputs(project), pilot, Runner())
+    assert loaded.weights[loaded.cues.index("accent (RQ)" if scale is THREE else "accent")] == pytest.approx(
+        2, abs=0.35
+    )
+    import_responses(project, pilot, Reading(visit="visit", ratings=scale.is_ordered))
+    save_inputs(project, with_pilot(project_inputs(project), project, Runner()))
     inputs = project_inputs(project)
     assert inputs.weights[0] == pytest.approx(2, abs=0.35)
     assert inputs.settings.changes[inputs.cues[0]] == pytest.approx(2, abs=0.7)

@@ -3,16 +3,20 @@ import time
 from collections import Counter
 from contextlib import closing
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from sound_server import RATE
 
 from lingual_al.audio.outputs import Device
 from lingual_al.audio.playback import Player
+from lingual_al.cues.agents import Agent
+from lingual_al.cues.scale import Scale
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
+from lingual_al.project.session_plans import read_plan
 from lingual_al.project.settings.listening import Texts
 from lingual_al.project.stimuli import Stimulus, read_stimuli, write_stimuli
 from lingual_al.workflows.listening.participants import counting
@@ -170,6 +174,26 @@ def test_only_people_who_count_reach_later_listeners(set_up, begin, tmp_path):
     assert start_agent(project, scenario, Runner()).plan.priors["main"]["listeners"] == 1
     set_up(use_earlier_listeners=False)
     assert begin("P4").plan.priors == {}
+
+
+@pytest.mark.parametrize(
+    ("scale", "text", "late"),
+    [
+        (Scale.ratings(1, 5), "accent,rating\nearly,1\nlate,5\n", "5"),
+        (
+            Scale.choices("a", "b", "c"),
+            "accent,probability_c,probability_a,probability_b\nearly,0,1,0\nlate,1,0,0",
+            "c",
+        ),
+    ],
+)
+def test_an_agent_answers_on_the_studys_scale(project, tmp_path, scale, text, late):
+    listening = replace(project.settings.listening, max_trials=6).with_scale(scale)
+    project.save_settings(replace(project.settings, listening=listening))
+    (scenario := tmp_path / "truth.csv").write_text(text, encoding="utf-8")
+    trials = start_agent(project, scenario, Runner())
+    agent = Agent(np.array(read_plan(project, trials.session.id).truth), 0, scale)
+    assert scale.label_of(agent.answer(1, 0)) == late
 
 
 def test_without_a_device_no_session_is_made(set_up, begin, fake_sound):
