@@ -131,9 +131,9 @@ def _typical_listener(design: Design, fit: StudyFit, scale: Scale) -> Scenario:
     by_column = np.reshape(coefficients, (-1, len(summaries)))
     log_odds = design.regression.matrix[:, : len(by_column)] @ by_column
     thresholds = np.array([threshold.estimate for threshold in fit.thresholds])
-    middle = np.median(thresholds) if len(thresholds) else 0.0
+    middle = np.median(thresholds) if len(thresholds) else 0.0  # the intercept holds this already
     link = Link(scale, tuple(np.clip(thresholds - middle, -MAX_WEIGHT, MAX_WEIGHT).round(3).tolist()))
-    return Scenario(design, link.mean(log_odds - middle), link)
+    return Scenario(design, link.mean(log_odds), link)
 
 
 def _with_spreads(inputs: Inputs, fit: StudyFit) -> Inputs:
