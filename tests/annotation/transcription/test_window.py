@@ -71,6 +71,8 @@ def test_a_selection_is_transcribed_and_corrected_and_then_the_rest(downloaded_m
     click(page, 1.1, "words")
     assert footnote(page.editor).startswith("Machine-made by whisper-base")
     type_text(page, "S")
+    key(page, "Alt+Right", "Ctrl+K")
+    assert (page.editor.picked.text, page.editor.picked.span.origin) == ("morning", "typed")
     transcribe(window, page, qtbot, Language="English")
     settle(qtbot, window)
     assert shown(page) == "GoodS morning ladies and gentlemen thank you very much for your attention"

@@ -26,7 +26,17 @@ _CANVAS_KEYS = {
     Qt.Key.Key_PageDown: EditorAction.PAGE_FORWARD,
 }
 # A text field would take these for itself.
-_WINDOW_KEYS = ("Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Y", "Ctrl+A", "Ctrl+B", "Alt+Backspace", "Alt+Left", "Alt+Right")
+_WINDOW_KEYS = (
+    "Ctrl+Z",
+    "Ctrl+Shift+Z",
+    "Ctrl+Y",
+    "Ctrl+A",
+    "Ctrl+B",
+    "Ctrl+K",
+    "Alt+Backspace",
+    "Alt+Left",
+    "Alt+Right",
+)
 
 
 class _EntryField(QLineEdit):

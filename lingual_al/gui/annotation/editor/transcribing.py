@@ -45,7 +45,6 @@ class Transcriber:
         self._edit = edit
         self._catch_up = catch_up
         self._language: str | None = None  # as last chosen
-        self._running: Transcription | None = None
 
     def ask(self, editor: Editor) -> None:
         def then() -> None:
@@ -56,7 +55,7 @@ class Transcriber:
             start = partial(self.start, editor, request)
             with_speech_model(self._parent, self._context.tasks, start, choice=model.currentData())
 
-        if self._running:
+        if _TASK in self._context.tasks.running:
             raise NothingToEdit(wording.ONE_AT_A_TIME)
         if not editor.sound:
             raise NothingToEdit("The recording's sound has not been read yet.")
@@ -73,10 +72,10 @@ class Transcriber:
         tasks = self._context.tasks
         project = self._context.project
         recording = editor.recording
-        if self._running:  # it was asked for again while the model was being downloaded
+        if _TASK in tasks.running:  # it was asked for again while the model was being downloaded
             self._context.say(wording.ONE_AT_A_TIME)
             return
-        transcription = self._running = Transcription(editor, request.channel)
+        transcription = Transcription(editor, request.channel)
 
         def work(runner: Runner) -> TranscriptionPlan:
             plan = plan_transcription(project, recording, transcription.heading, request, model, runner)
@@ -98,7 +97,6 @@ class Transcriber:
             self._catch_up(editor)
 
         def finish(outcome: TranscriptionPlan | Exception) -> None:
-            self._running = None
             if not isinstance(outcome, TranscriptionPlan | Cancelled):
                 tasks.failed.emit(outcome)
             elif not transcription.is_undone:

@@ -12,7 +12,7 @@ from lingual_al.project.folder import Project
 from lingual_al.project.marks import Span
 from lingual_al.project.recordings import Recording
 from lingual_al.project.tiers import machine
-from lingual_al.project.tiers.machine import HeardPhrase, Passage
+from lingual_al.project.tiers.machine import HeardPhrase, Passage, StoredPhrase
 from lingual_al.project.tiers.text import EntryIndex, TextTier, read_tiers
 from lingual_al.prosody.contours import Contours
 from lingual_al.prosody.pauses import TimeRange
@@ -63,8 +63,8 @@ def plan_transcription(
     source, contours = _sound(project, recording, request.channel, runner)
     places = phrase_places(contours, recording.duration, project.settings.annotation.shortest_pause_s)
     stored = machine.phrases_by_tier(project, recording.id)[heading.id]
-    earlier = {TimeRange(phrase.heard.start, phrase.heard.end): phrase for phrase in sorted(stored, key=_run_of)}
     tier = next((each for each in read_tiers(project, recording.id) if each.id == heading.id), None)
+    earlier = _still_shown(tier, stored)
     peoples = EntryIndex(_peoples_work(tier, stored))
 
     asked = {place.speech for place in places}
@@ -124,7 +124,14 @@ def _sound(project: Project, recording: Recording, channel: int | None, runner: 
     return source, analyse(source, runner)
 
 
-def _peoples_work(tier: TextTier | None, phrases: Sequence[machine.StoredPhrase]) -> list[Span]:
+def _still_shown(tier: TextTier | None, phrases: Sequence[StoredPhrase]) -> dict[TimeRange, StoredPhrase]:
+    """The latest phrase in each place, unless its words have since been replaced."""
+    shown_ids = {entry.id for entry in tier.entries} if tier else set()
+    latest = {TimeRange(phrase.heard.start, phrase.heard.end): phrase for phrase in sorted(phrases, key=_run_of)}
+    return {speech: phrase for speech, phrase in latest.items() if all(word.id in shown_ids for word in phrase.words)}
+
+
+def _peoples_work(tier: TextTier | None, phrases: Sequence[StoredPhrase]) -> list[Span]:
     if tier is None:
         return []
     corrected = machine.phrase_ids(tier.worked_on)
@@ -146,5 +153,5 @@ def _settings(model: SpeechModel, request: TranscriptionRequest) -> str:
     return f"{model.identity} {request.language or 'detected'}"
 
 
-def _run_of(phrase: machine.StoredPhrase) -> int:
+def _run_of(phrase: StoredPhrase) -> int:
     return phrase.passage.run

@@ -1,5 +1,6 @@
 """Taking the speech model's words into the open recording, and accepting them as right."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -16,6 +17,8 @@ from lingual_al.workflows.annotation.editor.steps import EditStep
 from lingual_al.workflows.annotation.editor.text.steps import change_texts
 from lingual_al.workflows.annotation.history import Step
 from lingual_al.workflows.annotation.transcript import WORDS, share_a_place
+
+_TRANSCRIPT_NAME = re.compile(rf"{WORDS}( \(\d+\))?")  # a second channel's has a number
 
 
 class Transcription:
@@ -58,13 +61,16 @@ class Transcription:
 
 def accept_words(editor: Editor) -> outcomes.WordsAccepted:
     """The machine-made words in the selection become a person's, as they are: the active tier's, or else all."""
-    start, end = selection(editor)
+    picked = editor.picked
+    start, end = (picked.start, picked.end) if picked else selection(editor)
     keys = [editor.active] if editor.active in editor.text_rows else editor.text_rows
     entries = [box.span for key in keys for box in editor.row(key).between(start, end) if box.span]
     words = [entry for entry in entries if entry.origin == "machine" and share_a_place(entry, start, end)]
     if not words:
         raise NothingToEdit("The selection has no machine-made words.")
     change_texts(editor, EditStep.ACCEPT_WORDS, put=[word.edited(origin="typed") for word in words])
+    if picked and picked.span:  # so that Alt+Right goes on to the next word
+        editor.pick_span(picked.span)
     return outcomes.WordsAccepted(len(words))
 
 
@@ -77,7 +83,7 @@ def _heading_for(editor: Editor, channel: int | None) -> Span:
         channels.add(recording.channel)
     headings = originals.headings(project, recording.id)
     for heading in headings:
-        is_transcript = heading.origin == "machine" or name_key(heading.label).partition(" (")[0] == WORDS
+        is_transcript = heading.origin == "machine" or _TRANSCRIPT_NAME.fullmatch(name_key(heading.label))
         is_of_points = any(key.owner == heading.id for key in editor.annotations.texts.point_tiers)
         if is_transcript and heading.channel in channels and not is_of_points:
             return heading
