@@ -95,10 +95,7 @@ class Columns:
         kept, sounds, first = self._kept, self._sounds, self._first_spacing
         (conditions, width), front = kept.shape, of_channels.shape[:-3]
         of_sounds = of_channels[..., :sounds, :sounds].reshape(*front, conditions, sounds**2).mT
-        if self._pairs is None:
-            blocks = (kept.T * of_sounds[..., None, :]) @ kept
-        else:
-            blocks = of_sounds @ self._pairs
+        blocks = (kept.T * of_sounds[..., None, :]) @ kept if self._pairs is None else of_sounds @ self._pairs
         blocks = blocks.reshape(*front, sounds, sounds, width, width).swapaxes(-3, -2)
         across = kept.T @ of_channels[..., :sounds, sounds:].swapaxes(-3, -2)
 
