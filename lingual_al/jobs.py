@@ -1,8 +1,10 @@
 """The pool of worker processes, and the runner through which workflows reach it."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -221,9 +223,17 @@ def _start_worker(threads: int) -> None:
     threadpool_limits(1)
     os.chdir(sys.prefix)  # on Windows, nobody can move or delete the folder that a process rests in
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
-    if hasattr(os, "nice"):
-        os.nice(5)  # the window and the sound come first
+    _lower_priority()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _lower_priority() -> None:
+    """The window and the sound come first."""
+    if sys.platform == "win32":
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, subprocess.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(5)
 
 
 def _exit_with_parent() -> None:
