@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -24,6 +24,20 @@ class Timing:
     seconds: float
     stall_ms: float | None = None
     peak_mb: float | None = None
+    processor_seconds: float | None = None  # other programs on a busy machine hardly change this
+
+
+def processor_time() -> float:
+    """The seconds that this process and all those it started have worked so far."""
+    import psutil
+
+    this = psutil.Process()
+    seconds = 0.0
+    for process in [this, *this.children(recursive=True)]:
+        with suppress(psutil.Error):
+            times = process.cpu_times()
+            seconds += times.user + times.system + times.children_user + times.children_system
+    return seconds
 
 
 @cache
@@ -42,6 +56,13 @@ class Bench:
     scale: int
     folder: Path
     timings: list[Timing] = field(default_factory=list)
+
+    @contextmanager
+    def counting_processor_time(self) -> Iterator[None]:
+        """Add the processor time to the timing that is taken in this block."""
+        started = processor_time()
+        yield
+        self.timings[-1].processor_seconds = processor_time() - started
 
     def python(self, feature: str, call: Callable[[], Any]) -> Any:
         started = time.perf_counter()

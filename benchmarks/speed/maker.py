@@ -31,12 +31,16 @@ def _praat_script(bench: Bench, originals: list, versions: int) -> None:
 def time_making(bench: Bench) -> None:
     with projects.create(bench.folder / "study", "rhetorical_questions") as project:
         cues = project.settings.recipe.cues | {"peak_alignment": CueSteps(0, 95, 2 * bench.scale, "accent")}
-        state = bench.python("make stimuli", lambda: making.make_stimuli(project, Runner(), Recipe(cues)))
-    bench.python("make stimuli: Praat script", lambda: _praat_script(bench, state.originals, 8 * bench.scale))
-    bench.command("make stimuli", "stimuli", project.path)
+        with bench.counting_processor_time():
+            state = bench.python("make stimuli", lambda: making.make_stimuli(project, Runner(), Recipe(cues)))
+    with bench.counting_processor_time():
+        bench.python("make stimuli: Praat script", lambda: _praat_script(bench, state.originals, 8 * bench.scale))
+    with bench.counting_processor_time():
+        bench.command("make stimuli", "stimuli", project.path)
     with bench.open_window(project.path, "participants") as window:
         bench.window("open the maker", window, lambda: window.page.context.go("maker"))
         page = window.page
         bench.window("preview a stimulus", window, lambda: page.recordings.selectRow(5))
-        bench.window("make stimuli", window, page.make_button.click)
+        with bench.counting_processor_time():
+            bench.window("make stimuli", window, page.make_button.click)
         bench.window("change the recipe", window, page.form.rows["intensity"].used.click)
