@@ -61,7 +61,8 @@ class Presence:
             if note.fresh and note.computer != socket.gethostname() and not self._anyway:
                 raise OpenElsewhere(file, note)
         for file in notes:
-            file.unlink(missing_ok=True)  # a computer that does have the project open writes its note again
+            with suppress(OSError):  # Windows refuses while a sync client reads it
+                file.unlink()  # a computer that does have the project open writes its note again
         self._write()
         self._refresher.start()
         return self

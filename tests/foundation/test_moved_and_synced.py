@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -23,6 +24,8 @@ from lingual_al.workflows.exchange.exporting import export
 from lingual_al.workflows.exchange.merging import merge_copies
 from lingual_al.workflows.listening.participants import counting
 from lingual_al.workflows.listening.participants.booths import make_booths
+
+takes_an_open_file = pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody remove an open database")
 
 
 @pytest.fixture
@@ -91,6 +94,7 @@ def test_nothing_goes_into_a_copy_that_took_its_place_and_work_goes_on_once_it_i
     assert sessions.count_answers(project) == {session.id: 13}
 
 
+@takes_an_open_file
 def test_an_answer_given_during_a_move_to_another_disk_is_rescued(project, session, tmp_path, monkeypatch):
     monkeypatch.setenv("LINGUAL_AL_HOME", str(tmp_path / "home"))
     moved = shutil.copytree(project.path, tmp_path / "other disk")
@@ -122,9 +126,9 @@ def test_the_note_names_this_computer_stays_fresh_and_goes(project, session, tmp
     monkeypatch.setattr(presence, "REFRESH_SECONDS", 0.01)
     with Project.open(project.path) as opened:
         (note,) = notes(project.path)
-        note.unlink()
+        note.write_text("stale")  # Windows would refuse to delete it while it is being written
         for _ in range(500):
-            if note.exists() and socket.gethostname() in note.read_text():
+            if socket.gethostname() in note.read_text():
                 break
             time.sleep(0.01)
         else:
@@ -156,6 +160,7 @@ def test_the_window_opens_anyway_and_warns_if_the_other_is_alive(project, open_w
     qtbot.waitUntil(lambda: "also open on BOOTH-2" in "".join(messages(window)))
 
 
+@takes_an_open_file
 def test_a_database_replaced_under_the_window_loses_nothing(project, session, open_window, qtbot, watchful):
     theirs = version_from_elsewhere(project)
     project.close()

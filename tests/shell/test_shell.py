@@ -43,9 +43,9 @@ def test_every_page_opens_by_keyboard_fits_a_small_screen_and_names_its_controls
     press(window, f"Open a copy of {sample} (synthetic)" if sample else "New project…")
     dialog = window.findChild(QDialog)
     dialog.folder.setText(str(tmp_path))
-    qtbot.keyClicks(dialog.name, "My study\r")
+    qtbot.keyClicks(dialog.name, "RQ/ISQ?\r")
     settle(qtbot, window)
-    assert window.workspace.context.project.path == tmp_path / "My study"
+    assert window.workspace.context.project.path == tmp_path / "RQ／ISQ？"
     assert ("synthetic" in window.windowTitle().lower()) == bool(sample)
     with qtbot.waitActive(window):
         window.activateWindow()

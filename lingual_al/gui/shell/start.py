@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
+from lingual_al.formats.portable import portable_name
 from lingual_al.gui.widgets import TableView, button, choose_folder, column, holder, label, row
 from lingual_al.workflows import recent
 from lingual_al.workflows.pages import PageName
@@ -142,7 +143,7 @@ class NewProjectDialog(QDialog):
     def _create_project(self) -> None:
         folder = Path(self.folder.text().strip()).expanduser()
         first_page = None if self._sample else self.work.currentData()
-        self._create(folder / self.name.text().strip(), self._sample, first_page)
+        self._create(folder / portable_name(self.name.text().strip()), self._sample, first_page)
 
     def _choose_folder(self) -> None:
         folder = choose_folder(self, "Where to keep the project")
