@@ -18,8 +18,6 @@ from lingual_al.speech.models import RATE, SpeechModel
 HEARD_S = 2.0  # up to the stretch's end
 _SILENCE_S = 0.3  # of zeros after it, which stand in for whatever follows
 _FRAMES_IN_SILENCE = 15  # the encoder gives a frame every 20 ms
-_FRAMES_IN_LEAD_UP = 50
-_LEAD_UP_SHARE = 0.5
 _RMS = 0.05  # of full scale, which is -26 dB
 
 
@@ -34,10 +32,6 @@ def encode_ending(model: SpeechModel, samples: np.ndarray, rate: int) -> np.ndar
     The samples are brought to one level, and 0.3 s of zeros is put after them. The features are the encoder's last
     layer, averaged over the last 0.3 s of the speech, and then averaged over the zeros: 1,024 numbers for whisper-base.
 
-    Half of the average over the second before them is taken from both. That second has the same voice, room and
-    microphone, which would otherwise shift all of a new recording's scores past the threshold together. Taking all of
-    it would also take away what the lead-up tells of the ending.
-
     Stretches are encoded one at a time, since rounding in a batch depends on its other members.
     """
     from ctranslate2 import StorageView
@@ -50,9 +44,7 @@ def encode_ending(model: SpeechModel, samples: np.ndarray, rate: int) -> np.ndar
     (frames,) = np.array(encoder.whisper.encode(StorageView.from_array(spectrogram)))
     speech = frames[-2 * _FRAMES_IN_SILENCE : -_FRAMES_IN_SILENCE]
     silence = frames[-_FRAMES_IN_SILENCE:]
-    lead_up = frames[: -2 * _FRAMES_IN_SILENCE][-_FRAMES_IN_LEAD_UP:]
-    baseline = _LEAD_UP_SHARE * lead_up.mean(axis=0)
-    return np.concatenate([speech.mean(axis=0) - baseline, silence.mean(axis=0) - baseline])
+    return np.concatenate([speech.mean(axis=0), silence.mean(axis=0)])
 
 
 @lru_cache(maxsize=1)
