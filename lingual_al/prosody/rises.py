@@ -12,11 +12,10 @@ import numpy as np
 from lingual_al.prosody.contours import Contours, semitones
 from lingual_al.prosody.pauses import MIN_PAUSE, STRETCH, TimeRange, speech_runs
 
-SHORTEST_SILENCE = 0.09  # most closures of stops are briefer
+SHORTEST_SILENCE = 0.1  # most closures of stops are briefer
 _LEAST_RISE = 2.0  # semitones
 _SPEECH_BEFORE = 0.5  # since the last pause: a rise is heard against what leads up to it
 _SPEECH_AFTER = 0.35  # up to the next pause; with less, a mark on the rise belongs to that pause's stretch
-_APART = 1.5  # from one rise to the next, so that lively speech does not offer every word
 
 # In voiced frames.
 _FEWEST_FRAMES = 15
@@ -27,7 +26,7 @@ _LOOK_BACK_FRAMES = 50
 def rises_before_short_silences(contours: Contours, shortest_pause: float = MIN_PAUSE) -> list[TimeRange]:
     """The last STRETCH seconds before each such silence, in order; less if a pause comes sooner.
 
-    Of rises that are less than 1.5 s apart, the one before the longest silence is taken.
+    Of rises that end less than STRETCH apart, the one before the longest silence is taken.
     """
     between_pauses = speech_runs(contours, shortest_pause)
     starts = [run.start for run in between_pauses]
@@ -56,6 +55,6 @@ def _spaced(best_first: list[TimeRange]) -> list[TimeRange]:
     kept: list[TimeRange] = []
     for stretch in best_first:
         place = bisect_right(kept, stretch)
-        if all(round(abs(other.end - stretch.end), 6) >= _APART for other in kept[max(place - 1, 0) : place + 1]):
+        if all(round(abs(other.end - stretch.end), 6) >= STRETCH for other in kept[max(place - 1, 0) : place + 1]):
             insort(kept, stretch)
     return kept
