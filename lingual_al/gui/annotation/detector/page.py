@@ -38,14 +38,16 @@ from lingual_al.workflows.annotation.detector.overview import (
     evaluate_project,
     learn_from,
     overview,
-    prepare_workers,
+    prepare_evaluation,
     train_project,
 )
 from lingual_al.workflows.annotation.detector.review import Review, start_review
 from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, read_detector
 from lingual_al.workflows.annotation.detector.sufficiency import refusal_to_evaluate
+from lingual_al.workflows.annotation.detector.training_set import TrainingSet
 
 _DETECTORS = "Detectors (*.json)"
+_EVALUATING = "evaluating"
 
 
 class DetectorPage(Page):
@@ -55,7 +57,7 @@ class DetectorPage(Page):
         super().__init__(context)
         self.overview: DetectorOverview | None = None
         self.review: ReviewDialog | None = None
-        self._workers_prepared = False
+        self._prepared = False
         layout = column(self._make_choices(), self._make_commands(), self._make_status(), (self._make_views(), 1))
         layout.setContentsMargins(13, 9, 13, 9)
         self.setLayout(layout)
@@ -169,12 +171,13 @@ class DetectorPage(Page):
             self._views.setCurrentWidget(self._too_few)
         else:
             self._views.setCurrentWidget(self._unevaluated)
-            self._prepare_workers()
+            self._prepare(training)
 
-    def _prepare_workers(self) -> None:
-        if not self._workers_prepared:
-            self._workers_prepared = True
-            self.context.tasks.start("", prepare_workers)
+    def _prepare(self, training: TrainingSet) -> None:
+        if not self._prepared:
+            self._prepared = True
+            # An evaluation has the same key, and so takes over from where this has got to.
+            self.context.tasks.start("", partial(prepare_evaluation, training), key=_EVALUATING)
 
     def _list_raters(self, raters: list[str]) -> None:
         chosen = self.context.project.settings.detector.rater
@@ -218,16 +221,23 @@ class DetectorPage(Page):
     def _evaluate_with(self, method: DetectorMethod) -> None:
         project = self.context.project
         tasks = self.context.tasks
+        self._prepared = True  # preparing would now cancel the evaluation
 
-        def work(runner: Runner) -> None:
+        def work(runner: Runner) -> DetectorOverview | None:
+            step = None
             for step in evaluate_project(project, method, runner):
                 tasks.post(partial(self._show_step, step))
+            return step
 
-        tasks.start("Evaluating", work, lambda _: self.refresh(), key="evaluating")
+        tasks.start("Evaluating", work, self._evaluated, key=_EVALUATING)
 
     def _show_step(self, step: DetectorOverview) -> None:
         if self.overview and self.overview.digest == step.digest:  # or else the marks have changed meanwhile
             self._show(step)
+
+    def _evaluated(self, last_step: DetectorOverview | None) -> None:
+        if last_step is not self.overview:
+            self.refresh()
 
     def _train(self) -> None:
         self._with_method(self._train_with)

@@ -4,12 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
+from lingual_al.audio import cache
 from lingual_al.audio.reading import Source, read
 from lingual_al.jobs import Runner
 from lingual_al.project.folder import Project
@@ -184,10 +186,15 @@ def _measure_as_in_paper(stretches: Sequence[Stretch], runner: Runner) -> None:
 
 def _paper_vectors(batch: list[_PaperJob]) -> list[np.ndarray]:
     vectors = []
-    for source, place, repairs in batch:
-        start = paper.cut(place.start, place.end)
-        onset, _ = unpadded(source, Runner())
-        samples, rate = read(source, max(start - paper.NOISE_CONTEXT_S, onset), place.end)
-        from_start = [Repair(repair.start - start, repair.end - start, repair.kind) for repair in repairs]
-        vectors.append(paper.vector(samples, rate, place.end - start, from_start))
+    for job in batch:
+        settings = job.place.start, job.place.end, tuple(job.repairs)
+        vectors.append(cache.kept(job.source, "paper", settings, partial(_paper_vector, *job)))
     return vectors
+
+
+def _paper_vector(source: Source, place: StretchPlace, repairs: Sequence[Repair]) -> np.ndarray:
+    start = paper.cut(place.start, place.end)
+    onset, _ = unpadded(source, Runner())
+    samples, rate = read(source, max(start - paper.NOISE_CONTEXT_S, onset), place.end)
+    from_start = [Repair(repair.start - start, repair.end - start, repair.kind) for repair in repairs]
+    return paper.vector(samples, rate, place.end - start, from_start)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,11 +16,15 @@ from lingual_al.prosody.classifiers import DetectorMethod
 from lingual_al.prosody.learners import import_libraries
 from lingual_al.prosody.metrics import AucGain
 from lingual_al.workflows.annotation.detector.evaluate import Result, speech_gain
+from lingual_al.workflows.annotation.detector.events import found_in
+from lingual_al.workflows.annotation.detector.measuring import vectors_for
 from lingual_al.workflows.annotation.detector.remembered import Evaluations
 from lingual_al.workflows.annotation.detector.saved import PROJECT_FILE, SavedDetector, project_detector, train_detector
 from lingual_al.workflows.annotation.detector.speech_model import model_at_hand
 from lingual_al.workflows.annotation.detector.training import from_project
 from lingual_al.workflows.annotation.detector.training_set import TrainingSet
+
+_MOST_PREPARED = 1000  # stretches, which take a few seconds: the user may never ask for the evaluation
 
 
 @dataclass(frozen=True)
@@ -38,9 +43,12 @@ def overview(project: Project, runner: Runner) -> DetectorOverview:
     return _overview(project, Evaluations(_training(project, runner)))
 
 
-def prepare_workers(runner: Runner) -> None:
-    """Have the workers do the learners' imports while the user reads the page."""
+def prepare_evaluation(training: TrainingSet, runner: Runner) -> None:
+    """Do what an evaluation must begin with, while the user reads the page: the imports and the paper's measuring."""
     list(runner.map(operator.call, [import_libraries] * WORKERS))
+    stretches = [example.stretch for example in training.examples] + found_in(training.fully_judged)
+    with suppress(UserError):  # a file that has gone since is named by the evaluation itself
+        vectors_for(DetectorMethod.PAPER, stretches[:_MOST_PREPARED], runner)
 
 
 def learn_from(project: Project, rater: str, grade: float) -> None:
