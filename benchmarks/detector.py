@@ -1,6 +1,8 @@
 """The detector's accuracy, robustness, active review and speed, on a segment table of real speech.
 
-python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [homes] [review] [hour]
+python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [homes] [rises] [review] [hour]
+
+The speech method takes part if the default speech model is on this computer.
 """
 
 import io
@@ -26,37 +28,49 @@ from lingual_al.audio.reading import Source, read
 from lingual_al.formats.tables import write_table
 from lingual_al.jobs import Runner
 from lingual_al.prosody import evaluation
-from lingual_al.prosody.classifiers import DEFAULT, METHODS, DetectorMethod
+from lingual_al.prosody.classifiers import DEFAULT, PROSODIC_METHODS, DetectorMethod
+from lingual_al.prosody.contours import measure
 from lingual_al.prosody.detector import FEWEST, THRESHOLD, most_informative, train
 from lingual_al.prosody.folds import Labelled
 from lingual_al.prosody.metrics import auc
+from lingual_al.prosody.pauses import MIN_PAUSE, pauses
+from lingual_al.speech.models import DEFAULT_MODEL
+from lingual_al.workflows.annotation.detector.candidates import FollowedBy, found_by_detection
+from lingual_al.workflows.annotation.detector.detect import detect_in
 from lingual_al.workflows.annotation.detector.evaluate import evaluate
-from lingual_al.workflows.annotation.detector.training import from_table
+from lingual_al.workflows.annotation.detector.speech_model import model_at_hand
+from lingual_al.workflows.annotation.detector.training import load
 from lingual_al.workflows.annotation.detector.training_set import TrainingSet
 from lingual_al.workflows.annotation.recordings.segments import read_segments
 
 Sound = tuple[np.ndarray, int]
 BUDGETS = (20, 40, 60)
+MODEL = model_at_hand(DEFAULT_MODEL)
+WITH_SPEECH = [DetectorMethod.SPEECH] if MODEL else []
 
 
-def labelled(table: Path) -> Labelled:
-    return from_table(table, Runner()).labelled(DEFAULT, Runner())
+def measured(table: Path) -> TrainingSet:
+    return load(table, Runner(), model=MODEL)
 
 
-def speakers_auc(trained_on: Labelled, tested_on: Labelled) -> float:
+def labelled(table: Path, method: DetectorMethod = DEFAULT) -> Labelled:
+    return measured(table).labelled(method, Runner())
+
+
+def speakers_auc(method: DetectorMethod, trained_on: Labelled, tested_on: Labelled) -> float:
     """The speakers' mean AUC, each tested by a detector trained on the others."""
     areas = []
     for speaker in np.unique(tested_on.speakers):
         own = tested_on[tested_on.speakers == speaker]
-        detector = train(DEFAULT, trained_on[trained_on.speakers != speaker])
+        detector = train(method, trained_on[trained_on.speakers != speaker])
         areas.append(auc(detector.probability(own.vectors), own.nucleus))
     return float(np.nanmean(areas))
 
 
 def accuracy(table: Path, folder: Path) -> None:
-    training = from_table(table, Runner())
+    training = measured(table)
     print(training.description)
-    for method in METHODS:
+    for method in [*PROSODIC_METHODS, *WITH_SPEECH]:
         result = evaluate(training, method, Runner())
         area = np.nanmean([speaker.auc for speaker in result.speakers])
         balanced = np.nanmean([(speaker.tpr + 1 - speaker.fpr) / 2 for speaker in result.speakers])
@@ -64,14 +78,15 @@ def accuracy(table: Path, folder: Path) -> None:
             f"{method:9} speakers' mean AUC {area:.3f}, balanced accuracy {balanced:.3f}; "
             f"five folds {result.five_fold.auc:.3f}, {result.five_fold.balanced_accuracy:.3f}"
         )
-    data, rng = training.labelled(DEFAULT, Runner()), np.random.default_rng(0)
-    scores = []
-    for _ in range(30):
-        shuffled = replace(data, nucleus=rng.permutation(data.nucleus))
-        folds = evaluation.folds_by_speaker(shuffled)
-        score = evaluation.score(shuffled, evaluation.held_out(DEFAULT, shuffled, folds[0])[None], folds)
-        scores.append((score.auc, score.balanced_accuracy))
-    print("30 shuffles of the labels: AUC {:.3f}, balanced accuracy {:.3f}".format(*np.mean(scores, axis=0)))
+    for method in (DEFAULT, *WITH_SPEECH):
+        data, rng = training.labelled(method, Runner()), np.random.default_rng(0)
+        scores = []
+        for _ in range(30):
+            shuffled = replace(data, nucleus=rng.permutation(data.nucleus))
+            folds = evaluation.folds_by_speaker(shuffled)
+            score = evaluation.score(shuffled, evaluation.held_out(method, shuffled, folds[0])[None], folds)
+            scores.append((score.auc, score.balanced_accuracy))
+        print("{}, 30 shuffles: AUC {:.3f}, balanced accuracy {:.3f}".format(method, *np.mean(scores, axis=0)))
 
 
 def shifted(semitones: float, samples: np.ndarray, rate: int) -> Sound:
@@ -105,13 +120,38 @@ def altered(
         soundfile.write(files[path], *change(*read(Source(path))), "FLOAT")
     rows = [[files[s.file], s.start + moved(), s.end + moved(), s.label, s.speaker] for s in segments]
     write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker"], rows)
-    return from_table(folder / "segments.csv", Runner())
+    return measured(folder / "segments.csv")
+
+
+def cut_off(table: Path, folder: Path) -> TrainingSet:
+    """The table with a file for each row, which ends where the row does."""
+    folder, rows = Path(tempfile.mkdtemp(dir=folder)), []
+    for number, segment in enumerate(sorted(read_segments(table), key=lambda segment: (segment.file, segment.end))):
+        path = folder / f"{segment.file.stem} {number:05}.wav"
+        soundfile.write(path, *read(segment.source, 0, segment.end), "FLOAT")
+        rows.append([path, segment.start, segment.end, segment.label, segment.speaker])
+    write_table(folder / "segments.csv", ["file", "start", "end", "label", "speaker"], rows)
+    return measured(folder / "segments.csv")
 
 
 def robustness(table: Path, folder: Path) -> None:
-    clean, rng = labelled(table), np.random.default_rng(0)
-    base, detector = speakers_auc(clean, clean), train(DEFAULT, clean)
-    print(f"Unchanged: {base:.3f}. Change in the speakers' mean AUC, trained on unchanged / on changed speech:")
+    rng = np.random.default_rng(0)
+    unchanged = {method: labelled(table, method) for method in (DEFAULT, *WITH_SPEECH)}
+    print("Change in the speakers' mean AUC, trained on unchanged / on changed speech:")
+
+    def compare(name: str, changed: TrainingSet) -> None:
+        for method, clean in unchanged.items():
+            data, detector = changed.labelled(method, Runner()), train(method, clean)
+            assert np.array_equal(data.nucleus, clean.nucleus), "the rows have changed their order"
+            base = speakers_auc(method, clean, clean)
+            moved = np.abs(detector.probability(data.vectors) - detector.probability(clean.vectors))
+            print(
+                f"{method:7}{name:28} {speakers_auc(method, clean, data) - base:+.3f} / "
+                f"{speakers_auc(method, data, data) - base:+.3f}; "
+                f"probabilities move by {moved.mean():.4f} on average, {moved.max():.4f} at most"
+            )
+
+    compare("all that follows cut off", cut_off(table, folder))
     changes = {
         "pitch +7 semitones": {"change": partial(shifted, 7)},
         "pitch -7 semitones": {"change": partial(shifted, -7)},
@@ -125,12 +165,7 @@ def robustness(table: Path, folder: Path) -> None:
         "padded by 1.234 s": {"change": lambda x, r: (np.pad(x, round(1.234 * r)), r), "moved": lambda: 1.234},
     }
     for name, how in changes.items():
-        data = altered(table, folder, **how).labelled(DEFAULT, Runner())
-        moved = np.abs(detector.probability(data.vectors) - detector.probability(clean.vectors))
-        print(
-            f"{name:28} {speakers_auc(clean, data) - base:+.3f} / {speakers_auc(data, data) - base:+.3f}; "
-            f"probabilities move by {moved.mean():.4f} on average, {moved.max():.4f} at most"
-        )
+        compare(name, altered(table, folder, **how))
 
 
 def at_home(samples: np.ndarray, rate: int) -> Sound:
@@ -155,9 +190,9 @@ def at_home(samples: np.ndarray, rate: int) -> Sound:
 
 def homes(table: Path, folder: Path) -> None:
     """Each clip becomes a speaker of its own."""
-    clean, changed = from_table(table, Runner()), altered(table, folder, at_home)
+    clean, changed = measured(table), altered(table, folder, at_home)
     clips = np.array([example.stretch.place.recording for example in changed.examples])
-    for method in (DEFAULT, DetectorMethod.PAPER):
+    for method in (DEFAULT, DetectorMethod.PAPER, *WITH_SPEECH):
         known, data = clean.labelled(method, Runner()), changed.labelled(method, Runner())
         voices = evaluation.folds_by_speaker(known)
         across = evaluation.held_out_others(method, known, voices[0], data.vectors, voices[0])
@@ -166,6 +201,32 @@ def homes(table: Path, folder: Path) -> None:
         for name, chance in {"the other speaker's clean speech": across, "the other clips": among}.items():
             balanced = np.mean([np.mean((chance[data.nucleus == side] >= THRESHOLD) == side) for side in (True, False)])
             print(f"{method}, trained on {name}: AUC {auc(chance, data.nucleus):.3f}, balanced accuracy {balanced:.3f}")
+
+
+def rises(table: Path, folder: Path) -> None:
+    """Nuclei found once their pauses are shortened, by a detector that was trained on the other speakers."""
+    training = measured(table)
+    data = training.labelled(DEFAULT, Runner())
+    detectors = {speaker: train(DEFAULT, data[data.speakers != speaker]) for speaker in np.unique(data.speakers)}
+    sounds = {example.stretch.source: example.stretch.place.speaker for example in training.examples}
+    contours = {source: measure(*read(source)) for source in sounds}
+    kinds = [kind for each in contours.values() for kind in found_by_detection(each, [], MIN_PAUSE).values()]
+    print(f"Unchanged: {kinds.count(FollowedBy.SHORT_SILENCE)} rises, {kinds.count(FollowedBy.PAUSE)} before pauses")
+
+    nuclei = []
+    for stretch in (example.stretch for example in training.examples if example.nucleus):
+        near = [pause for pause in pauses(contours[stretch.source]) if abs(pause.start - stretch.place.end) < 0.2]
+        nuclei += [(stretch.source, pause) for pause in near[:1]]
+    for seconds in (0.3, 0.15, 0.1):
+        found = {True: 0, False: 0}
+        for number, (source, pause) in enumerate(nuclei):
+            before, rate = read(source, 0, pause.start + min(seconds, pause.end - pause.start) / 2)
+            after, _ = read(source, pause.end - min(seconds, pause.end - pause.start) / 2)
+            soundfile.write(path := folder / f"{seconds} {number}.wav", np.concatenate([before, after]), rate, "FLOAT")
+            for offered in found:
+                suggested = detect_in(detectors[sounds[source]], Source(path), Runner(), rises=offered)
+                found[offered] += any(abs(each.end - pause.start) < 0.2 for each in suggested)
+        print(f"Pauses of at most {seconds} s: {found[True]} of {len(nuclei)} found, {found[False]} without the rises")
 
 
 def taught(pool: Labelled, test: Labelled, seed: int, *, active: bool) -> list[float]:
@@ -223,7 +284,7 @@ def hour(table: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, robustness, homes, review, hour)}
+    parts = {part.__name__: part for part in (accuracy, robustness, homes, rises, review, hour)}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["LINGUAL_AL_HOME"] = scratch
         for part in sys.argv[2:] or parts:

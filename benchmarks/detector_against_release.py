@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parents[1]
 
 
 def evaluate_in_window(folder: Path) -> dict[str, Any]:
-    """Press Evaluate on the Detector page, and give the seconds until all is drawn, and every result."""
+    """Open the Detector page, let it settle and press Evaluate. Gives the times until all is drawn, and the results."""
     import msgspec
     import psutil
 
@@ -34,15 +34,22 @@ def evaluate_in_window(folder: Path) -> dict[str, Any]:
     bench = Bench(1, folder)
     bench.command("", "new", folder / "study")
     bench.command("", "import", folder / "study", _table(bench))
-    with bench.open_window(folder / "study", "detector") as window:
-        actions = {action.text: action.run for action in window.page.action_table()}
-        bench.window("", window, actions["Train"])
-        before = processor_seconds()
-        bench.window("", window, actions["Evaluate"])
+    bench.command("", "train", folder / "study", "--out", folder / "model.json")  # measures the contours
+    with bench.open_window(folder / "study", "raters") as window:
+        at_start = processor_seconds()
+        bench.window("", window, lambda: window.page.context.go("detector"))
+        at_press = processor_seconds()
+        bench.window("", window, next(each.run for each in window.page.action_table() if each.text == "Evaluate"))
+        at_end = processor_seconds()
+        opening, evaluating = bench.timings[-2:]
         return {
-            "seconds": bench.timings[-1].seconds,
-            "stall_ms": bench.timings[-1].stall_ms,
-            "processor_seconds": processor_seconds() - before,
+            "measures": {
+                "seconds after Evaluate": evaluating.seconds,
+                "processor seconds after Evaluate": at_end - at_press,
+                "seconds, with all that opening the page starts": opening.seconds + evaluating.seconds,
+                "processor seconds, with all that opening the page starts": at_end - at_start,
+                "longest stall in ms": evaluating.stall_ms,
+            },
             "results": msgspec.to_builtins(window.page.overview.results),
         }
 
@@ -66,8 +73,8 @@ def figures(result: dict[str, Any]) -> np.ndarray:
 
 def main(checkout: Path, rounds: int) -> None:
     pairs = [(run_version(checkout), run_version(HERE)) for _ in range(rounds)]
-    for measure in ("seconds", "processor_seconds", "stall_ms"):
-        theirs, ours = np.median([[run[measure] for run in pair] for pair in pairs], axis=0)
+    for measure in pairs[0][0]["measures"]:
+        theirs, ours = np.median([[run["measures"][measure] for run in pair] for pair in pairs], axis=0)
         print(f"{measure}, median of {rounds}: {checkout} {theirs:.2f}, this one {ours:.2f}, ratio {theirs / ours:.2f}")
     theirs, ours = (run["results"] for run in pairs[0])
     for method, result in theirs.items():

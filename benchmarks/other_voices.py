@@ -4,6 +4,7 @@ python -m benchmarks.other_voices UNPACKED_PACKAGES OUT.csv TRAINING_SEGMENTS.cs
 
 Only clips whose text is one sentence, and no question, are used. The sentence goes on after a pause inside such
 a clip (`ant`), and ends at its end (`bcg`). Pauses are found from the level alone, not by the detector's own code.
+The speech method takes part if the default speech model is on this computer.
 """
 
 import gzip
@@ -20,7 +21,9 @@ from lingual_al.formats.tables import write_table
 from lingual_al.jobs import Runner
 from lingual_al.prosody.detector import THRESHOLD, train
 from lingual_al.prosody.metrics import auc
-from lingual_al.workflows.annotation.detector.training import from_table
+from lingual_al.speech.models import DEFAULT_MODEL
+from lingual_al.workflows.annotation.detector.speech_model import model_at_hand
+from lingual_al.workflows.annotation.detector.training import load
 
 MOST, FEWEST = 60, 8  # of each class for a voice
 ONE_SENTENCE = re.compile(r"[^.!?:;…\[(]{20,}[.!]")
@@ -91,15 +94,17 @@ def write_segments(share: Path, out: Path) -> None:
 
 
 def compare(trained_on: Path, tested_on: Path) -> None:
-    known, new = from_table(trained_on, Runner()), from_table(tested_on, Runner())
-    for method in ("knn", "paper", "rule"):
+    model = model_at_hand(DEFAULT_MODEL)
+    known, new = load(trained_on, Runner(), model=model), load(tested_on, Runner(), model=model)
+    methods = ["knn", "paper", "rule", "speech"] if model else ["knn", "paper", "rule"]
+    for method in methods:
         data = new.labelled(method, Runner())
         probability = train(method, known.labelled(method, Runner())).probability(data.vectors)
         for voice in np.unique(data.speakers):
             own, nucleus = probability[data.speakers == voice], data.nucleus[data.speakers == voice]
             balanced = np.mean([np.mean((own[nucleus == side] >= THRESHOLD) == side) for side in (True, False)])
             print(
-                f"{method:6}{voice:17}{nucleus.sum():3} ant, {(~nucleus).sum()} bcg: "
+                f"{method:7}{voice:17}{nucleus.sum():3} ant, {(~nucleus).sum()} bcg: "
                 f"AUC {auc(own, nucleus):.3f}, balanced accuracy {balanced:.3f}"
             )
 
