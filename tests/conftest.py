@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -46,7 +47,7 @@ def downloaded_model(speech_model, tmp_path, monkeypatch):
     from lingual_al.locations import user_folder
 
     monkeypatch.setenv("LINGUAL_AL_HOME", str(tmp_path / "home"))
-    (user_folder("data", "models") / speech_model.name).symlink_to(speech_model.folder)
+    shutil.copytree(speech_model.folder, user_folder("data", "models") / speech_model.name)  # Windows has no links
     return speech_model
 
 

@@ -65,7 +65,7 @@ def test_every_page_opens_by_keyboard_fits_a_small_screen_and_names_its_controls
         recent.viewport(), Qt.MouseButton.LeftButton, pos=recent.visualRect(recent.model().index(0, 0)).center()
     )
     settle(qtbot, window)
-    assert window.workspace.context.project.path == tmp_path / "My study"
+    assert window.workspace.context.project.path == tmp_path / "RQ／ISQ？"
 
 
 def test_the_help_sheet_lists_the_keys(open_window, qtbot):
