@@ -254,11 +254,13 @@ def test_blocks_are_set_up_in_the_window(project, open_window, qtbot):
     assert "“training” gives feedback" in page.blocks.problems.text()
     QTest.keyClick(page.blocks.list, Key.Key_End)
     retype(field(page, "On the visits"), "2 - 3, 5")
-    retype(field(page, "Its repetitions"), "3")
+    retype(field(page, "Repetitions"), "3")
     sounds = page.blocks.sounds
     sounds.setCurrentItem(sounds.topLevelItem(0).child(0))
     QTest.keyClick(sounds, Key.Key_Space)
-    retype(field(page, "Its instructions"), "Nearly done")
+    sounds.setCurrentItem(sounds.topLevelItem(2).child(1))
+    press(page.blocks, "Tick only the selected")
+    retype(field(page, "Instructions"), "Nearly done")
     QTest.keyClick(page.blocks.list, Key.Key_Up)
     press(page.blocks, "Move up")
     settle(qtbot, window)
@@ -267,7 +269,10 @@ def test_blocks_are_set_up_in_the_window(project, open_window, qtbot):
     with Project.open(project.path) as saved:
         training, pre_test, post_test = saved.settings.listening.blocks
     assert (training.feedback, pre_test) == (True, Block("pre-test"))
-    assert (post_test.instructions.strip(), post_test.sounds) == ("Nearly done", {"accent": ("late",)})
+    assert (post_test.instructions.strip(), post_test.sounds) == (
+        "Nearly done",
+        {"accent": ("late",), "item": ("mango",)},
+    )
 
 
 def test_buttons_and_levels_are_mended_in_the_window(project, open_window, qtbot, monkeypatch, tmp_path):

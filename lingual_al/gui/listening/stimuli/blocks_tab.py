@@ -19,8 +19,8 @@ from lingual_al.workflows.listening.stimuli.grid import Grid
 from lingual_al.workflows.listening.stimuli.wording import block_caption, length_sentence
 
 _ADVICE = (
-    "Most studies need no more. With several, each has its own instructions, sounds, method and feedback, participants "
-    "can return on other days, and the results compare the tests within listeners."
+    "Most studies need no more. With several, each has its own instructions, sounds, method, feedback and visits, "
+    "and the results compare the tests within listeners."
 )
 _KIND_CHOICES: dict[str, str] = {
     BlockKind.TEST: "Test: its answers are the results",
@@ -78,10 +78,13 @@ class BlocksTab(QStackedWidget):
         self.sounds = QTreeWidget()
         self.sounds.setAccessibleName("The block's sounds")
         self.sounds.setHeaderHidden(True)
+        self.sounds.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.sounds.itemChanged.connect(self._ticked)
         self._offered: dict[str, list[str]] = {}
         hint = label("It plays the sounds that have a tick under every heading.", "hint")
-        sounds = column(label("Sounds", "heading"), hint, (self.sounds, 1))
+        sounds = column(
+            label("Sounds", "heading"), hint, (self.sounds, 1), button("Tick only the selected", self._keep_selected)
+        )
         cards = row((holder(listing, card=True), 3), (self._settings_card(), 6), (holder(sounds, card=True), 3))
         self._editor = scrolled(holder(column((cards, 1), self.problems)))
         start = partial(self._change, partial(block_settings.start_training_design, project), 0)
@@ -115,19 +118,19 @@ class BlocksTab(QStackedWidget):
         card = form.card("This block")
         form.text("Name", "name")
         form.choice("Kind", _KIND_CHOICES, partial(form.read, name="kind"), partial(form.write, "kind"))
-        form.paragraph("Its instructions", "instructions", 5)
+        form.paragraph("Instructions", "instructions", 8)
         with form.only_when(is_test):
             form.choice(
-                "Its method",
+                "Method",
                 lambda settings: {"": "As under Task"} | method_choices(settings),
                 lambda settings: form.block(settings).method or "",
                 partial(form.write, "method"),
             )
         with form.only_when(lambda settings: is_balanced(settings) or not is_test(settings)):
-            repetitions = form.number("Its repetitions", "repetitions", MAX_TRIALS, zero=_AS_UNDER_TASK)
+            repetitions = form.number("Repetitions", "repetitions", MAX_TRIALS, zero=_AS_UNDER_TASK)
         form.on_show(lambda settings: repetitions.setSpecialValueText(_AS_UNDER_TASK if is_test(settings) else "once"))
         with form.only_when(has_most):
-            form.number("Its most trials", "max_trials", MAX_TRIALS, unit="trials", zero=_AS_UNDER_TASK)
+            form.number("At most", "max_trials", MAX_TRIALS, unit="trials", zero=_AS_UNDER_TASK)
         with form.only_when(lambda settings: form.block(settings).kind != BlockKind.EXPOSURE):
             form.check("After each answer, show the right one", "feedback")
         form.line(
@@ -184,8 +187,18 @@ class BlocksTab(QStackedWidget):
     def _ticked(self, item: QTreeWidgetItem) -> None:
         heading = item.parent()
         assert heading
-        name = heading.text(0)
-        values = [each.text(0) for each in _children(heading) if each.checkState(0) == _TICKED]
+        self._choose(heading.text(0), [each.text(0) for each in _children(heading) if each.checkState(0) == _TICKED])
+
+    def _keep_selected(self) -> None:
+        headings = _children(self.sounds.invisibleRootItem())
+        selected = {one.text(0): [each.text(0) for each in _children(one) if each.isSelected()] for one in headings}
+        if not any(selected.values()):
+            self.form.refused.emit("First select the sounds' levels or items. Shift selects several.")
+        for name, values in selected.items():
+            if values:
+                self._choose(name, values)
+
+    def _choose(self, name: str, values: list[str]) -> None:
         present = self._grid.choices.get(name, [])
         self.form.apply(partial(block_settings.choose_sounds, self._project, self.form.index, name, values, present))
 

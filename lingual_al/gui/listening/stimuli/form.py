@@ -250,7 +250,7 @@ class Form(QObject):
     def paragraph(self, title: str, name: str, lines: int) -> None:
         """Add a box of text, which is saved after a pause in typing."""
         box = QPlainTextEdit(tabChangesFocus=True)
-        box.setFixedHeight(box.fontMetrics().lineSpacing() * lines + 14)
+        box.setFixedHeight(box.fontMetrics().lineSpacing() * lines + 20)
 
         def typed() -> None:
             if not self._showing:

@@ -23,6 +23,7 @@ from lingual_al.words import name_some
 from lingual_al.workflows.listening.stimuli.checks import Fault, find_faults
 from lingual_al.workflows.listening.stimuli.draft import ColumnUse, draft_from_sounds, draft_from_table
 from lingual_al.workflows.listening.stimuli.homes import find_homes, needs_copying
+from lingual_al.workflows.listening.stimuli.loudness import OddLevels, find_odd_levels
 from lingual_al.workflows.listening.stimuli.pictures import picture_faults, stage_pictures
 from lingual_al.workflows.listening.stimuli.spellings import (
     AlikeValues,
@@ -43,6 +44,7 @@ class StimuliAdded:
     items: list[str] = field(default_factory=list)  # of the whole study afterwards
     joined: list[AlikeValues] = field(default_factory=list)
     spared: list[str] = field(default_factory=list)  # files of the researcher's, kept though they were in the way
+    odd_levels: list[OddLevels] = field(default_factory=list)  # of the whole study afterwards
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def add_stimuli(
         )
         settings = stage_settings(project, swap, structs.replace(project.settings, listening=staged.listening))
     project.settings = settings
-    return staged.added
+    return replace(staged.added, odd_levels=find_odd_levels(project, staged.table, runner))
 
 
 def stage_stimuli(

@@ -22,6 +22,12 @@ def is_answer(scale: Scale, expected: str) -> bool:
         return False
 
 
+def expectable(scale: Scale) -> list[str]:
+    """What to offer as a sound's expected answer: the labels, and a scale's points or a slider's marks."""
+    numbers = [scale.label_of(scale.response_at(outcome)) for outcome in range(scale.size)] if scale.is_ordered else []
+    return list(dict.fromkeys([*scale.labels, *numbers]))
+
+
 def stimulus_problems(folder: Path, settings: ListeningSettings, stimuli: Sequence[Stimulus]) -> list[str]:
     """Of the catch trials' answers, and of the buttons that change with the item."""
     scale = settings.scale

@@ -39,6 +39,8 @@ def added_sentences(added: StimuliAdded) -> str:
         sentences.append(spared_sentence(added.spared))
     if added.faults:
         sentences.append(name_some([fault.message for fault in added.faults], _MOST_FAULTS_NAMED))
+    if added.odd_levels:
+        sentences += [*(odd.message for odd in added.odd_levels), "Match the levels under Set up."]
     if added.unused_columns:
         sentences.append(f"Columns not used: {', '.join(added.unused_columns)}.")
     return " ".join(sentences)

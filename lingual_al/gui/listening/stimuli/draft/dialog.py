@@ -23,6 +23,7 @@ from lingual_al.jobs import Cancelled, Runner
 from lingual_al.project.stimuli import PICTURE_ENDINGS, ROLES
 from lingual_al.workflows.listening.stimuli.adding import StimuliAdded, add_stimuli
 from lingual_al.workflows.listening.stimuli.draft import FREE_USES, Column, ColumnUse, Draft
+from lingual_al.workflows.listening.stimuli.problems import expectable
 from lingual_al.workflows.listening.stimuli.spellings import DoubtfulStimulusSpellings
 from lingual_al.workflows.listening.stimuli.wording import (
     USE_CAPTIONS,
@@ -48,7 +49,7 @@ class DraftDialog(QDialog):
         self._context = context
         self._editing = editing
         self._task: Task | None = None
-        self.table = DraftTable(draft, context.project.settings.listening.labels)
+        self.table = DraftTable(draft, expectable(context.project.settings.listening.scale))
         self.table.changed.connect(self._preview)
         self.pattern = PatternField(draft)
         self.pattern.applied.connect(self._show_columns)
