@@ -5,14 +5,17 @@ import random
 import pytest
 from raw_files import write_records
 
+import lingual_al
 from lingual_al.cues.scale import Scale
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
+from lingual_al.project.folder import Project
 from lingual_al.workflows.exchange.responses import import_responses
 from lingual_al.workflows.exchange.responses.reading import Reading, StudySoFar, Unused
 from lingual_al.workflows.exchange.responses.sources import load_responses
 from lingual_al.workflows.exchange.responses.understanding import understand
+from lingual_al.workflows.listening.stimuli.block_settings import start_training_design
 
 VOWELS = ["bit", "bet", "bat", "bat"]
 
@@ -141,3 +144,42 @@ def test_real_ratings_and_categories(read, shared):
     assert (ratings.scale, ratings.factors) == (Scale.ratings(1, 6), ["rate", "step"])
     (question,) = read(shared / "listeners" / "barreda_speaker_category.csv").draft.questions
     assert question.replies[0].reading.factors == ("resonance", "vtl", "f0", "duration")
+
+
+def test_imported_training_feeds_no_results(project, tmp_path):
+    start_training_design(project)
+    records = trials([0, 1], phase="Pre-test") + trials([0, 1], phase="training")
+    import_responses(project, write_records(tmp_path / "a.csv", records), Reading(block="phase", all_rows=True))
+    answers = sessions.answers_of(project, sessions.read_sessions(project)[0].id)
+    assert {(answer.block, answer.role) for answer in answers} == {("pre-test", "test"), ("training", "training")}
+
+
+@pytest.mark.parametrize(
+    ("answers", "options"),
+    [
+        (["f", "j", "j"], {"response": "f"}),
+        (VOWELS, {"reference": "bit"}),
+        ([2, 3, 3, 5], {"scale": [1, 7]}),
+        ([0.125, 0.5, 0.9], {"ratings": True}),
+    ],
+)
+def test_an_export_imports_again_to_the_same_results(tmp_path, answers, options):
+    records = []
+    for visit in (1, 2):
+        for block in ("pre", "post"):
+            records += trials(answers, block=block, visit=visit)[: -3 * visit]
+    table = write_records(tmp_path / "a.csv", records)
+    first, second, exported = tmp_path / "first", tmp_path / "second", tmp_path / "out" / "responses.csv"
+    for folder in (first, second):
+        Project.create(folder).close()
+    assert not lingual_al.import_files(first, table, block="block", visit="visit", **options).problems
+    lingual_al.export(first, tmp_path / "out")
+    for folder in (first, second):
+        assert not lingual_al.import_files(folder, exported).problems
+
+    original, *others = [lingual_al.weights(source) for source in (first, second, exported)]
+    assert original.analysis.design.occasions == ("block", "visit")
+    for other in others:
+        assert other.analysis.scale == original.analysis.scale
+        estimates = [{(one.term, one.label): one.estimate for one in fit.weights} for fit in (original, other)]
+        assert estimates[1] == pytest.approx(estimates[0], abs=1e-6)

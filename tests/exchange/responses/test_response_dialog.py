@@ -1,5 +1,7 @@
 """The import dialog, with keys and clicks."""
 
+from itertools import product
+
 import pytest
 import raw_files as raw
 from driving import answer_file_dialogs, messages, pick, press, settle
@@ -7,6 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QWidget
 
+from lingual_al.cues.scale import Scale
 from lingual_al.gui.exchange.responses.form import ResponseDialog
 from lingual_al.project import sessions
 
@@ -82,3 +85,28 @@ def test_the_counts_and_rows_follow_the_filters(window, qtbot):
     assert "15 rows dropped" in text_of(window)
     press(window.findChild(ResponseDialog), "Cancel")
     assert not sessions.read_sessions(window.workspace.context.project)
+
+
+def test_ordered_words_and_blocks_are_chosen_in_the_dialog(project, open_window, qtbot, monkeypatch, tmp_path):
+    cells = product(("P1", "P2"), ("pre", "post"), (1, 2), ("never", "often", "always"))
+    records = [dict(zip(("participant", "phase", "step", "response"), cell, strict=True)) for cell in cells]
+    project.close()
+    window = open_window(project.path, "participants")
+    answer_file_dialogs(monkeypatch, raw.write_records(tmp_path / "words.csv", records))
+    pick(window, "Import files…")
+    settle(qtbot, window)
+    assert "Are they ratings?" in text_of(window)
+    press(window.findChild(ResponseDialog), "Ratings")
+    settle(qtbot, window)
+    QTest.keyClicks(control(window, "Scale"), "never, often, always")
+    QTest.keyClick(control(window, "Scale"), Qt.Key.Key_Return)
+    settle(qtbot, window)
+    QTest.keyClicks(control(window, "Block"), "ph")
+    settle(qtbot, window)
+    press(window.findChild(ResponseDialog), "Import")
+    settle(qtbot, window)
+
+    project = window.workspace.context.project
+    assert project.settings.listening.scale == Scale.ratings(1, 3, low="never", high="always")
+    last = sessions.answers_of(project, sessions.read_sessions(project)[0].id)[-1]
+    assert (last.levels, last.block, last.label) == ({"step": "2"}, "post", "3")

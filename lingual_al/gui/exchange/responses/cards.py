@@ -205,6 +205,8 @@ class AnswersCard(ReadingCard):
         for item in _items(self._tree):
             cell = item.data(0, _KEY)
             name = draft.label_of.get(cell, cell)
+            if name and draft.has_ratings:  # a word that was typed for an end names it, and the number is stored
+                name = draft.given.rename.get(cell, name)
             item.setCheckState(0, _tick(bool(name)))
             item.setText(1, f"{preview.answers[cell]:,}")
             item.setText(_LABEL, name or "")

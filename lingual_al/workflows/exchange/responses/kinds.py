@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from lingual_al.cues.design import sort_levels
-from lingual_al.cues.scale import MAX_CATEGORIES, AnswerKind, Labels, Scale
+from lingual_al.cues.scale import MAX_CATEGORIES, MOST_POINTS, AnswerKind, Labels, Scale
 from lingual_al.errors import UserError
 from lingual_al.parsing import name_key, read_number
 from lingual_al.words import listed, name_some
@@ -155,7 +155,8 @@ def _ask_whether_ratings(draft: ReadingDraft, counts: dict[str, int]) -> None:
     if len(labels) == 3:
         replies.append(_without(draft, f"Count only {labels[0][:10]} and {labels[1][:10]}", labels[2:]))
         options.append("or --timeout ANSWER if one means that none was given")
-    draft.ask(Topic.KIND, f"the answers are {_found(counts)}. Are they ratings?", f"{', '.join(options)}.", replies)
+    found = listed([str(label)[:_LONGEST_LABEL] for label in sort_levels(labels)], MOST_POINTS)
+    draft.ask(Topic.KIND, f"the answers are {found}. Are they ratings?", f"{', '.join(options)}.", replies)
 
 
 def _ask_about_strays(draft: ReadingDraft, counts: dict[str, int], strays: list[str]) -> None:

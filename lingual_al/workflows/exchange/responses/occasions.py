@@ -59,4 +59,9 @@ def _visit_numbers(draft: ReadingDraft) -> dict[str, int]:
         )
     if all(number in range(1, MAX_VISITS + 1) for number in numbers.values()):
         return {cell: int(number) for cell, number in numbers.items()}
+    if len(cells) < draft.study.visits:
+        raise UserError(
+            f"{draft.files}: it is unclear which of the project's {draft.study.visits} visits {name_some(cells)} are. "
+            "Number them from 1, or import the files of all visits together."
+        )
     return {cell: place for place, cell in enumerate(sorted(cells, key=numbers.__getitem__), 1)}

@@ -77,6 +77,7 @@ class StudySoFar:
     labels_fixed: bool = False  # whether answers or catch trials depend on them
     levels: Mapping[str, list[str]] = field(default_factory=dict)  # of each factor
     blocks: tuple[str, ...] = ()
+    visits: int = 0  # the most that a participant has had
 
     @property
     def labels(self) -> Labels:

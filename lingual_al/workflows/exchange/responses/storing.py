@@ -14,6 +14,7 @@ from lingual_al.project import heard, sessions
 from lingual_al.project.folder import Project
 from lingual_al.project.session_plans import SessionPlan
 from lingual_al.project.sessions import Answer, Session
+from lingual_al.project.settings.blocks import BlockKind
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import Stimulus, factors_of, read_stimuli, with_role
 from lingual_al.words import name_some
@@ -46,7 +47,8 @@ def study_so_far(project: Project) -> StudySoFar:
     chosen = settings.labels != ListeningSettings().labels or settings.buttons or any(one.expected for one in stimuli)
     fixed = bool(heard.labels_in_use(project) or (stimuli and chosen) or not settings.scale.is_two_choice)
     blocks = tuple(dict.fromkeys([*(block.name for block in settings.blocks), *heard.block_kinds(project)]))
-    return StudySoFar(settings.scale, settings.renamed_labels if fixed else {}, fixed, levels, blocks)
+    visits = max((session.visit for session in sessions.read_sessions(project) if session.of_participant), default=0)
+    return StudySoFar(settings.scale, settings.renamed_labels if fixed else {}, fixed, levels, blocks, visits)
 
 
 def import_responses(
@@ -65,6 +67,7 @@ def import_responses(
         settings = replace(settings, reference_label=responses.scale.reference)
     stored_as = _stored_labels(responses.labels, settings.labels)
     answers = {key: sessions.relabelled_answers(given, stored_as) for key, given in responses.answers.items()}
+    answers = {key: _with_roles(settings, given) for key, given in answers.items()}
     try:
         arriving = _stimuli_answered(answers)
         if differences := heard.contradictions(arriving, _tests(project)):
@@ -96,6 +99,12 @@ def _with_covariates(settings: ListeningSettings, responses: Responses) -> Liste
     covariates = tuple(dict.fromkeys([*settings.covariates, *responses.covariates]))
     fields = tuple(dict.fromkeys([*settings.participant_fields, *responses.covariates]))
     return replace(settings, covariates=covariates, participant_fields=fields)
+
+
+def _with_roles(settings: ListeningSettings, answers: list[Answer]) -> list[Answer]:
+    """Answers in one of the project's training blocks feed no results, wherever they were collected."""
+    roles = {block.name: block.kind.value for block in settings.blocks if block.kind != BlockKind.TEST}
+    return [replace(answer, role=roles[answer.block]) if answer.block in roles else answer for answer in answers]
 
 
 def _with_new_fields(project: Project, responses: Responses) -> list[Session]:
