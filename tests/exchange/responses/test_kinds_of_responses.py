@@ -98,6 +98,12 @@ def test_ratings_find_their_scale(read, answers, choices, scale, labels):
     assert (responses.scale, labels_of(responses)) == (scale, labels)
 
 
+def test_a_code_that_never_has_a_time_is_no_rating(read):
+    records = [one | {"rt": one["response"] and 640} for one in trials([0, 1, 2, 3, 4, 5])]
+    responses = read(records, ratings=True).responses()
+    assert (responses.scale, None in labels_of(responses)) == (Scale.ratings(1, 5), True)
+
+
 def test_a_column_made_from_the_answer_is_no_cue_with_any_kind(read):
     records = [one | {"side": "high" if one["response"] > 3 else "low"} for one in trials([1, 2, 3, 4, 5, 5, 6] * 3)]
     understanding = read(records, ratings=True)
@@ -124,6 +130,14 @@ def test_visits_need_an_order(read):
     assert read(months, visit="month").draft.visit_of == {"0": 1, "6": 2, "24": 3}
     with pytest.raises(UserError, match="do not tell their order"):
         read(trials([0, 1], when="post") + trials([0, 1], when="pre"), visit="when").responses()
+
+
+@pytest.mark.parametrize(("column", "message"), [("block", "row 2: hardly any"), ("response", "a category of its own")])
+def test_one_mistyped_cell_founds_no_block_or_category(read, column, message):
+    records = trials(VOWELS[:3], ["P1"], block="pre") + trials(VOWELS[:3], ["P1"], block="post")
+    records[0][column] += "t"
+    with pytest.raises(UserError, match=message):
+        read(records, block="block").responses()
 
 
 def test_later_files_follow_the_projects_scale(project, tmp_path):

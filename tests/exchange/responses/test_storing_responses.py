@@ -85,7 +85,7 @@ def test_ones_and_zeros_keep_their_labels_and_follow_a_renaming(project, tmp_pat
     more = import_responses(project, write_records(tmp_path / "more.csv", plain(3)))
     assert (more.new_participants, more.skipped_participants) == (1, 2)
     assert labels_of(project)["P2"] == [names[one["response"] or None] for one in plain(3)[42:]]
-    with pytest.raises(UserError, match="“1” meant the other response"):
+    with pytest.raises(UserError, match="“1” meant another response"):
         rename_label(project, 0, "1")
 
 

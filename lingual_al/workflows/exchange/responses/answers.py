@@ -98,7 +98,8 @@ def label_counts(draft: ReadingDraft) -> dict[str, int]:
 
 def is_rare(count: int, counts: dict[str, int]) -> bool:
     """Whether an answer was given so seldom that it may be a slip or a code."""
-    return count < _RARE * sum(counts.values()) / len(counts)
+    even_share = sum(counts.values()) / len(counts)
+    return count < _RARE * even_share or (count == 1 and even_share > 3)
 
 
 def choose_two(draft: ReadingDraft, labels: list[str]) -> None:
@@ -184,7 +185,8 @@ def _timeouts(draft: ReadingDraft, times: np.ndarray) -> set[str]:
             if len({answer_key(cell) for cell in answers if cell not in suspects}) == 2:
                 return timeouts | {cell for cell in suspects if name_key(cell) not in named}
         # Beside more answers, a code shows itself by being the only one without a time.
-        if len(untimed) == 1 and kinds > 3 and np.isnan(times).sum() <= column.among(untimed | timeouts).sum():
+        is_code = len(untimed) == 1 and column.among(untimed).sum() > 1
+        if is_code and kinds > 3 and np.isnan(times).sum() <= column.among(untimed | timeouts).sum():
             return timeouts | {cell for cell in untimed if name_key(cell) not in named}
     return timeouts
 

@@ -6,11 +6,13 @@ from lingual_al.errors import UserError
 from lingual_al.parsing import as_known, read_number
 from lingual_al.project.settings.blocks import MAX_BLOCKS, MAX_VISITS
 from lingual_al.words import name_some
+from lingual_al.workflows.exchange.responses.answers import is_rare
 from lingual_al.workflows.exchange.responses.draft import ReadingDraft
 from lingual_al.workflows.exchange.responses.programs import OCCASION_COLUMNS, Program
 from lingual_al.workflows.exchange.responses.spellings import settle_column
 
 _NUMBERED = re.compile(r"\D*(\d+)\D*")  # such as day2 or T1
+_MOST_SLIPS = 2  # trials
 
 
 def choose_occasions(draft: ReadingDraft) -> None:
@@ -36,11 +38,21 @@ def settle_occasions(draft: ReadingDraft) -> None:
         settle_column(draft, name)
         if (count := len(draft.rows[name].counts)) > most:
             raise UserError(f"{draft.files}: {name} has {count:,} different values, and the limit is {most} {role}s.")
+        _refuse_slips(draft, name, role)
     if draft.block:
         names = draft.rows[draft.block].filled
         draft.change_cells(draft.block, {name: as_known(name, draft.study.blocks) for name in names})
     if draft.visit:
         draft.visit_of = _visit_numbers(draft)
+
+
+def _refuse_slips(draft: ReadingDraft, name: str, role: str) -> None:
+    """A mistyped cell would become a block or a visit of its own."""
+    column = draft.rows[name]
+    for value, count in column.counts.items():
+        if count <= _MOST_SLIPS and is_rare(count, column.counts):
+            cause = f"hardly any other trial has the {role} “{value[:40]}”. Correct it, or leave it out with --where."
+            raise draft.rows.error(column.among([value]), cause)
 
 
 def _visit_numbers(draft: ReadingDraft) -> dict[str, int]:
