@@ -54,7 +54,7 @@ def _print_tables(estimated: EstimatedWeights, understood: list[str], *, with_li
             table = weights_table(analysis.design, part.summary.weights, analysis.scale)
             click.echo(f"\n{SCOPE_CAPTIONS[part.scope]} {scope_name(part)}".rstrip())
             print_table(table.header, table.rows)
-            by_occasion = occasions_table(analysis.design, part.summary, analysis.units)
+            by_occasion = occasions_table(analysis.design, analysis.scale, part.summary, analysis.units)
             if by_occasion.rows:
                 click.echo(f"\n{by_occasion.title}")
                 print_table(by_occasion.header, by_occasion.rows)

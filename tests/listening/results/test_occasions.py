@@ -61,7 +61,7 @@ def test_the_figures_and_the_table_show_the_true_changes(project):
     assert moves.x.label == "Change in the boundary on vot (ms)"
     assert isinstance(moves.layers[-1], Points) and moves.layers[-1].x == pytest.approx([-10, -6, 4], abs=4)
 
-    rows = occasions_table(everyone.design, everyone.summary, everyone.units).rows
+    rows = occasions_table(everyone.design, everyone.scale, everyone.summary, everyone.units).rows
     shown = {(quantity, of, when): float(estimate) for quantity, of, when, estimate, *_ in rows}
     assert shown["Weight", "vot", weights.y.categories[3]] == pytest.approx(of_vot.x[3], abs=0.01)
     assert shown["Category boundary", "vot", weights.y.categories[3]] == pytest.approx(moves.layers[-1].x[0], abs=0.1)
@@ -130,6 +130,10 @@ def test_the_methods_say_what_each_group_had_on_each_visit(project, player):
     ):
         assert sentence in methods
     assert "robabilit" not in methods
+    results = load_results(project, Runner())
+    stayed_away = next(subject for subject in results.subjects if subject.names == ("P2",))
+    overview = ReadoutFigures(read_out(project, results.analysis, stayed_away, Runner()), FigureSettings()).overview()
+    assert [panel.title for panel in overview.probabilities.chart.panels] == ["pre (visit 1)", "post (visit 1)"]
 
 
 def test_an_answer_keeps_its_meaning_when_labels_change_places():

@@ -193,7 +193,7 @@ def _tables(project: Project, readout: Readout) -> list[TextTable]:
     kind = readout.subject.kind if isinstance(readout, PooledReadout) else SubjectKind.SESSION
     tables = [
         wording.readout_weights_table(readout),
-        occasions_table(readout.design, readout.summary, readout.units),
+        occasions_table(readout.design, readout.scale, readout.summary, readout.units),
         numbers_table(readout.numbers, readout.scale),
     ]
     if readout.analysis and kind in (SubjectKind.EVERYONE, SubjectKind.AGENTS):

@@ -74,10 +74,13 @@ class CellGrid:
             found.setdefault(tuple(int(self.steps[factor].of_cell[cell]) for factor in factors), []).append(cell)
         return {codes: np.array(cells) for codes, cells in sorted(found.items())}
 
-    def probabilities(self, summary: Summary, *, difference: bool = False) -> CellValues:
+    def probabilities(
+        self, summary: Summary, among: np.ndarray | bool = True, *, difference: bool = False
+    ) -> CellValues:
         """A mean of bounds is on the safe side, since the SD of a mean is at most the mean of the SDs.
 
         An adaptive session hears a cell's conditions unequally often, which the observed proportion allows for.
+        The estimates are those of the conditions that `among` marks.
         """
         estimate = summary.estimate
         observed = self._mean(summary.standardised)
@@ -86,7 +89,8 @@ class CellGrid:
             for cells, stack in self._stacks:
                 scored, expected = yes[stack, None], estimate.probability[stack, None]
                 observed[cells] = standardised_proportions(scored, summary.answers[stack], expected)[:, 0]
-        means = map(self._mean, (estimate.probability, estimate.lower, estimate.upper))
+        arrays = (estimate.probability, estimate.lower, estimate.upper)
+        means = [self._mean(np.where(among, values, np.nan)) for values in arrays]
         return CellValues._make([*means, observed, np.bincount(self._cell_of, summary.answers)])
 
     def milliseconds(self, times: ReactionTimes) -> CellValues:

@@ -87,12 +87,13 @@ def occasion_of(design: Design, condition: int) -> Occasion:
 
 
 def without_absent_terms(design: Design, weights: Sequence[Weight]) -> list[Weight]:
-    """A pre-test is seldom repeated on a return visit. The terms that would need it are then not worth a row."""
-    if len(design.occasions) < 2:
+    """Not everyone has every block on every visit. The interactions that would need it are then not worth a row."""
+    if not design.occasions:
         return list(weights)
     positions = {design.factors.index(factor) for factor in design.occasions}
-    of_both = {term_name(design, term) for term in design.regression.terms if positions.issubset(term.factors)}
-    return [weight for weight in weights if weight.separable or weight.term not in of_both]
+    interactions = [term for term in design.regression.terms if len(term.factors) > 1]
+    with_occasions = {term_name(design, term) for term in interactions if not positions.isdisjoint(term.factors)}
+    return [weight for weight in weights if weight.separable or weight.term not in with_occasions]
 
 
 def main_changes(summary: Summary) -> list[tuple[Occasion, Occasion]]:

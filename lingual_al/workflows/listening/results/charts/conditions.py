@@ -123,7 +123,7 @@ class ConditionPlots:
         scale, found = self._style.scale, {}
         for group, summary in enumerate(summaries):
             for label, part in enumerate(summary_by_label(summary).values()):
-                values = self.grid.probabilities(part, difference=difference)
+                values = self.grid.probabilities(part, self._style.attended(summary), difference=difference)
                 found[group, label] = values.on(scale, difference=difference)
         return found
 
@@ -182,7 +182,8 @@ class ConditionPlots:
                 code_of = {"": 0, GROUP: group, ANSWER: label} | dict(zip(self._factors, codes, strict=True))
                 panel = tuple(code_of[name] for name in arrangement.panels)
                 series = _Series(code_of[arrangement.colour], places[cells], own.of(cells))
-                by_panel.setdefault(panel, []).append(series)
+                if not self._style.occasions or np.isfinite(series.values.estimate).any():
+                    by_panel.setdefault(panel, []).append(series)
         return by_panel
 
     def _dodged(self, series: _Series) -> np.ndarray:

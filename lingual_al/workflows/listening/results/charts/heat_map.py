@@ -54,8 +54,10 @@ def heat_map(style: StudyStyle, arrangement: Arrangement, summary: Summary, grou
 
     panels = []
     for group, shown in (groups if GROUP in arrangement.panels else {"": summary}).items():
-        values = [grid.probabilities(part) for part in summary_by_label(shown).values()]
+        values = [grid.probabilities(part, style.attended(shown)) for part in summary_by_label(shown).values()]
         for codes, cells in grid.split_by(in_panels).items():
+            if np.isnan(values[0].estimate[cells]).all():  # an occasion that these listeners did not have
+                continue
             held = dict(zip(in_panels, codes, strict=True))
             at_x, at_y = grid.steps[x].places[cells], grid.steps[y].places[cells]
             if measured:

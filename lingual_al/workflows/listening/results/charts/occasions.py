@@ -10,6 +10,7 @@ from lingual_al.cues.results import Interval, Occasion, Summary, WeightSummary
 from lingual_al.figures.chart import GREY, Axis, Chart, Layer, Line, Panel, Points, Rule
 from lingual_al.project.settings.figures import Arrangement
 from lingual_al.workflows.figures import ArrangedChart, PlaceOptions
+from lingual_al.workflows.listening.results.arrangement import ANSWER
 from lingual_al.workflows.listening.results.categories import compared_summaries
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
 from lingual_al.workflows.listening.results.charts.weights import row_offsets, weight_axis
@@ -52,8 +53,9 @@ def weights_by_occasion(style: StudyStyle, summary: Summary, listeners: Sequence
             layers.append(Line(paths.ravel(), places, "each listener", GREY, faint=True))
         panels.append(Panel(style.term(term), layers + _estimates(style, parts, rows, read)))
     title = f"Cue weights by {style.occasion_noun}, with 95% intervals"
+    key = style.name(ANSWER) if style.scale.has_categories else ""
     note = WITHIN_LISTENERS if first.changes else ""
-    return Chart(title, weight_axis(style.answer), _row_axis(style, rows), note=note, panels=panels)
+    return Chart(title, weight_axis(style.answer), _row_axis(style, rows), note=note, panels=panels, legend_title=key)
 
 
 def shifted_cues(summary: Summary) -> list[str]:

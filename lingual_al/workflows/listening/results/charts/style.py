@@ -9,9 +9,11 @@ from collections.abc import Iterable, Mapping
 from itertools import cycle
 from typing import NamedTuple
 
+import numpy as np
+
 from lingual_al.cues.design import Design
 from lingual_al.cues.naming import term_name
-from lingual_al.cues.results import Occasion, StudyFit
+from lingual_al.cues.results import Occasion, StudyFit, Summary
 from lingual_al.cues.scale import Scale
 from lingual_al.figures.chart import CATEGORY_COLOURS, GREY, INK, MARKERS, PALETTE, Colour, ColourScale, Marker
 from lingual_al.project.settings.figures import FigureSettings
@@ -69,6 +71,13 @@ class StudyStyle:
     def occasion(self, occasion: Occasion) -> str:
         levels = [self.level(factor, level) for factor, level in zip(self.fitted.occasions, occasion, strict=True)]
         return answers.occasion_name(self.fitted, levels)
+
+    def attended(self, summary: Summary) -> np.ndarray:
+        """For each condition, whether the summary's listeners had its block and visit."""
+        if not self.occasions:
+            return np.full(len(self.design), True)
+        had = np.array([occasion in summary.occasions for occasion in self.occasions.values()])
+        return np.asarray(had[self.design.codes[:, self.design.factors.index(OCCASION)]])
 
     def captions(self, variables: Iterable[str]) -> dict[str, str]:
         return {variable: self.name(variable) for variable in variables}

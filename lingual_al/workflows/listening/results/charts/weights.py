@@ -11,6 +11,7 @@ from lingual_al.words import counted
 from lingual_al.workflows.listening.results import arrangement
 from lingual_al.workflows.listening.results.categories import compared_fits, compared_summaries
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
+from lingual_al.workflows.listening.results.occasions import without_absent_terms
 
 _MOST_WEIGHTS = 80
 _MOST_DIRECTIONS = 6  # in the note under the weights
@@ -45,7 +46,7 @@ def category_weights_chart(style: StudyStyle, summary: Summary) -> Chart:
     """Each label's weights against the reference. A term is drawn if any label's own chart would have it."""
     by_label = {style.label_look(label): part.weights for label, part in compared_summaries(summary).items()}
     terms = _terms_worth_drawing(summary.weights, by_label.values())
-    orders = {weight.term: weight.order for weight in summary.weights}
+    orders = {weight.term: weight.order for weight in without_absent_terms(style.fitted, summary.weights)}
     terms.sort(key=lambda term: orders[term])  # rare answers' interactions are large and vague, and would bury the cues
     left_out = len(orders) - len(terms)
     title = "Cue weights, with 95% intervals"
@@ -64,7 +65,8 @@ def group_weights_chart(style: StudyStyle, fit: StudyFit) -> Chart:
     """Each group's weights in everyone's order. A term is drawn if any group's own chart would have it."""
     fits = compared_fits(fit)
     of_groups = [summary.weights for part in fits.values() for summary in part.groups.values()]
-    terms, term_count = _terms_worth_drawing(fit.population.weights, of_groups), len(of_groups[0])
+    terms = _terms_worth_drawing(fit.population.weights, of_groups)
+    term_count = len({weight.term for weights in of_groups for weight in without_absent_terms(style.fitted, weights)})
     panels = []
     for label, part in fits.items():
         by_group = {style.group_look(group): summary.weights for group, summary in part.groups.items()}

@@ -82,7 +82,7 @@ def _weights_section(readout: PooledReadout, settings: FigureSettings) -> Sectio
         wording.readout_weights_table(readout),
         figures.figure(FigureKind.WEIGHTS).chart,
     ]
-    by_occasion = occasions_table(readout.design, readout.summary, readout.units)
+    by_occasion = occasions_table(readout.design, readout.scale, readout.summary, readout.units)
     if by_occasion.rows:
         parts.append(by_occasion)
     for kind in OF_OCCASIONS:
@@ -141,7 +141,10 @@ def _visits(rows: Sequence[SessionRow]) -> list[str]:
             for session in returns
             if (first := firsts.get(session.participant)) and session.kind == first.kind == "person"
         ]
-        when = f", a median of {counted(round(median(days)), 'day')} after their first" if days else ""
+        when = ""
+        if days:
+            gap = counted(round(median(days)), "day") if median(days) >= 1 else "less than a day"
+            when = f", a median of {gap} after their first"
         sentences.append(f"{len(returns)} of them came for visit {visit}{when}.")
     return sentences
 

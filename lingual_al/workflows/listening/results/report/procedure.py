@@ -47,8 +47,10 @@ def procedure_sentences(project: Project, rows: Sequence[SessionRow]) -> list[st
         general.add(" ".join(_presentation(plan.settings)), session)
         order = _order(own, f"Visit {session.visit}" if has_visits else "A session")
         orders.setdefault(session.visit, _Descriptions()).add(order, session)
+        for block in plan.settings.blocks:  # so that they are described in the study's order
+            blocks.setdefault(block.name, _Descriptions())
         for block in own:
-            blocks.setdefault(block.name, _Descriptions()).add(_block(plan, block, session), session)
+            blocks[block.name].add(_block(plan, block, session), session)
     sentences = general.sentences(everyone)
     for visit in sorted(orders):
         sentences += orders[visit].sentences([session for session in everyone if session.visit == visit])
@@ -119,7 +121,7 @@ def _task(settings: ListeningSettings) -> str:
         return f"Listeners chose between {listed(choices)}{ending}"
     high, low = choices
     means = f"a scale of {scale.size} points" if scale.kind == AnswerKind.RATING else "a slider"
-    sides = "which was reversed for half of them" if settings.counterbalance_sides else "with the low end on the left"
+    sides = "with its direction counterbalanced" if settings.counterbalance_sides else "with the low end on the left"
     return f"Listeners rated each sound on {means} from {scale.lowest} = {low} to {scale.highest} = {high}, {sides}."
 
 

@@ -5,20 +5,26 @@ from collections.abc import Mapping
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.results import Summary
+from lingual_al.cues.scale import Scale
 from lingual_al.figures.report import TextTable
 from lingual_al.words import capitalised
 from lingual_al.workflows.listening.results.arrangement import from_paper
 from lingual_al.workflows.listening.results.categories import compared_summaries
 from lingual_al.workflows.listening.results.numbers import NumberKind, ReportedNumber, occasion_numbers
 from lingual_al.workflows.listening.results.occasions import main_changes
-from lingual_al.workflows.listening.results.wording.answers import change_name, occasion_name, occasion_noun
+from lingual_al.workflows.listening.results.wording.answers import (
+    change_name,
+    modelled_answer,
+    occasion_name,
+    occasion_noun,
+)
 from lingual_al.workflows.listening.results.wording.numbers import CAPTIONS, decimals_of, figures_of, unit_of
 
 WITHIN_LISTENERS = "A difference is the change within listeners, where the same listeners had both."
 _SHOWN = (NumberKind.WEIGHT, NumberKind.BOUNDARY, NumberKind.RELATIVE, NumberKind.INTERCEPT)
 
 
-def occasions_table(design: Design, summary: Summary, units: Mapping[str, str]) -> TextTable:
+def occasions_table(design: Design, scale: Scale, summary: Summary, units: Mapping[str, str]) -> TextTable:
     """Each quantity's rows stand together. It has no rows unless there are several blocks or visits."""
     first = next(iter(compared_summaries(summary).values()))
     changes = main_changes(first)
@@ -47,7 +53,9 @@ def occasions_table(design: Design, summary: Summary, units: Mapping[str, str]) 
         rows.append([number.label, *row] if summary.by_label else row)
     noun = occasion_noun(design)
     header = ["Quantity", "Of", capitalised(noun), "Estimate", "95% interval", "Unit"]
-    note = WITHIN_LISTENERS if changes else ""
+    note = f"Log-odds are those of {modelled_answer(scale)}."
+    if changes:
+        note += f" {WITHIN_LISTENERS}"
     if len(changes) < len(first.changes):
         note += " The export has those between the later occasions too."
     return TextTable(f"Weights by {noun}", ["Answer", *header] if summary.by_label else header, rows, note)
