@@ -12,6 +12,7 @@ from studies import read_csv
 from lingual_al.audio.playback import Player
 from lingual_al.figures.chart import Line, Points
 from lingual_al.jobs import Runner
+from lingual_al.project import sessions
 from lingual_al.project.settings.figures import FigureSettings
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.workflows.exchange.exporting import export
@@ -134,6 +135,15 @@ def test_the_methods_say_what_each_group_had_on_each_visit(project, player):
     stayed_away = next(subject for subject in results.subjects if subject.names == ("P2",))
     overview = ReadoutFigures(read_out(project, results.analysis, stayed_away, Runner()), FigureSettings()).overview()
     assert [panel.title for panel in overview.probabilities.chart.panels] == ["pre (visit 1)", "post (visit 1)"]
+
+
+def test_the_same_answers_are_fitted_once_and_others_anew(project):
+    synthetic_study(project, listeners=3, repeats=1)
+    first = analyse_project(project, Runner())
+    assert analyse_project(project, Runner()).fit is first.fit
+    assert analyse_project(project, Runner(), lapses=False).fit.lapse_rate == 0
+    sessions.set_excluded(project, {first.sessions[0].id: "asleep"})
+    assert list(analyse_project(project, Runner(), lapses=False).fit.listeners) == ["P001", "P002"]
 
 
 def test_an_answer_keeps_its_meaning_when_labels_change_places():

@@ -173,7 +173,8 @@ class ChartCanvas(pg.GraphicsView):
         metrics = self.fontMetrics()
         measure, line = metrics.horizontalAdvance, metrics.height()
         rows, columns = layout.grid_of(chart)
-        below = line + _TICK_ROOM + (line if chart.x.label else 0)
+        x_title = layout.wrapped(chart.x.label, self.width() - _GAP, measure)
+        below = line + _TICK_ROOM + line * len(x_title)
         y_title = layout.wrapped(chart.y.label, self.height(), measure)
 
         if chart.y.categories:
@@ -198,8 +199,9 @@ class ChartCanvas(pg.GraphicsView):
         self._step = QPointF(width + _GAP, height + above)
 
         bottom = rows * self._step.y()
-        x_size = self._set_text(self._x_title, [chart.x.label])
-        self._x_title.setPos((left + self.width() - _GAP - x_size.width()) / 2, bottom + below - line)
+        x_size = self._set_text(self._x_title, x_title)
+        room = self.width() - _GAP - x_size.width()
+        self._x_title.setPos(min((left + room) / 2, room), bottom + line + _TICK_ROOM)
         y_size = self._set_text(self._y_title, y_title)
         self._y_title.setPos(0, min(max((above + bottom + y_size.width()) / 2, y_size.width()), self.height()))
 

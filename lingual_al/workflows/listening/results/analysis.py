@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -59,6 +60,23 @@ class Analysis:
         return first_visits(self.sessions)
 
 
+class _LatestFit:
+    """Fitting may take many seconds, and the page, the export and the report ask for the same answers in turn."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, StudyFit] | None = None
+
+    def fit(self, design: Design, answers: Answers, runner: Runner, *, lapses: bool) -> StudyFit:
+        inputs, kept = (design.to_dict(), design.occasions, answers, lapses), self._kept
+        if kept is None or kept[0] != inputs:
+            runner.report("Fitting the cue weights", 0, 1)
+            kept = self._kept = inputs, runner.call(fit_study, design, answers, lapses=lapses)
+        return kept[1]
+
+
+_LATEST_FITS: WeakKeyDictionary[Project, _LatestFit] = WeakKeyDictionary()  # for as long as a project is open
+
+
 class Scope(StrEnum):
     """Whom a summary describes. The values are written to the column `scope` of exported tables."""
 
@@ -104,7 +122,8 @@ def analyse_project(
     if factors:
         answers = _with_factors_only(project, answers, [column_name(factor) for factor in factors])
     design = analysis_design(project, [answer.levels for answer in answers], [answer.item for answer in answers])
-    return _analyse(design, settings, counted, answers, runner, reference=reference_for(project, design))
+    latest = _LATEST_FITS.setdefault(project, _LatestFit())
+    return _analyse(design, settings, counted, answers, runner, reference=reference_for(project, design), latest=latest)
 
 
 def analyse_agents(project: Project, like: Session, runner: Runner) -> Analysis | None:
@@ -267,6 +286,7 @@ def _analyse(
     runner: Runner,
     *,
     reference: np.ndarray | None = None,
+    latest: _LatestFit | None = None,
 ) -> Analysis:
     """Every joint fit of stored or imported answers is made here."""
     check_covariates(settings.covariates, cues.factors)
@@ -274,8 +294,7 @@ def _analyse(
     design, origins = occasions.extend(cues, conditions_by_block(cues, answers))
     answers = occasions.place(listeners, answers)
     columns = as_columns(design, settings, listeners, answers)
-    runner.report("Fitting the cue weights", 0, 1)
-    fit = runner.call(fit_study, design, columns, lapses=settings.lapses)
+    fit = (latest or _LatestFit()).fit(design, columns, runner, lapses=settings.lapses)
     lengths = Counter(answer.session for answer in answers)
     return Analysis(
         design=design,
