@@ -104,7 +104,7 @@ def test_a_running_session_is_shown_block_by_block(project, player, scale):
     answer_trials(trials, 3)
     readout = follower.read_out()
     overview = ReadoutFigures(readout, FigureSettings()).overview()
-    assert headline(readout).startswith("P1, 11 answers. RMSE") and "in “post”" in headline(readout)
+    assert headline(readout).startswith("P1, 11 answers. RMSE") and "in block “post”" in headline(readout)
     assert overview.weights.chart.y.categories == ["pre", "post"]
     assert overview.weights.chart.panels[0].layers[1].x[0] == after_pre[0].estimate
     assert {panel.title: len(panel.layers[0].x) for panel in overview.further[0].chart.panels} == {"pre": 8, "post": 3}

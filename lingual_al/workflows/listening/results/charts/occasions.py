@@ -10,7 +10,7 @@ from lingual_al.cues.results import Interval, Occasion, Summary, WeightSummary
 from lingual_al.figures.chart import GREY, Axis, Chart, Layer, Line, Panel, Points, Rule
 from lingual_al.project.settings.figures import Arrangement
 from lingual_al.workflows.figures import ArrangedChart, PlaceOptions
-from lingual_al.workflows.listening.results.arrangement import ANSWER
+from lingual_al.workflows.listening.results.arrangement import ANSWER, from_paper
 from lingual_al.workflows.listening.results.categories import compared_summaries
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
 from lingual_al.workflows.listening.results.charts.weights import row_offsets, weight_axis
@@ -42,7 +42,7 @@ def weights_by_occasion(style: StudyStyle, summary: Summary, listeners: Sequence
     first = next(iter(parts.values()))
     occasions = [_Row(occasion) for occasion in first.occasions]
     rows = occasions + [_Row(*change) for change in main_changes(first)]
-    weights = [weight for own in first.occasions.values() for weight in own.weights]
+    weights = [weight for own in first.occasions.values() if not from_paper(own.weights) for weight in own.weights]
     panels = []
     for term in dict.fromkeys(weight.term for weight in weights if weight.order == 1):
         read = partial(_weight, term)

@@ -104,7 +104,7 @@ def _session_headline(readout: SessionReadout) -> str:
     agent = session.kind == "agent"
     name = running_caption(readout, with_block=False) + (" (virtual)" if agent else "")
     sentences = [f"{name}, {counted(readout.answers, 'answer')}."]
-    in_block = f" in “{readout.block}”" if readout.block != MAIN_BLOCK or len(readout.curves) > 1 else ""
+    in_block = f" in block “{readout.block}”" if readout.block != MAIN_BLOCK or len(readout.curves) > 1 else ""
     if session.ended:
         sentences.append(ending_sentence(session.ended))
     if readout.weights_progress is not None:
@@ -160,7 +160,7 @@ def readout_weights_table(readout: Readout) -> TextTable:
     """Over several blocks or visits, it says which the weights describe."""
     note = ""
     if isinstance(readout, SessionReadout) and not readout.from_joint_fit and readout.design.occasions:
-        note = f"These are the weights in “{readout.block}”."
+        note = f"These are the weights in block “{readout.block}”."
     elif readout.design.occasions:
         over = " and over ".join(f"the {occasion_kind(factor)}s" for factor in readout.design.occasions)
         note = f"A cue's own weight is averaged over {over}."

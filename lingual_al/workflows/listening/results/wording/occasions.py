@@ -29,13 +29,14 @@ def occasions_table(design: Design, scale: Scale, summary: Summary, units: Mappi
     first = next(iter(compared_summaries(summary).values()))
     changes = main_changes(first)
     mains = {weight.term for own in first.occasions.values() for weight in own.weights if weight.order == 1}
+    in_log_odds = {occasion for occasion, own in first.occasions.items() if not from_paper(own.weights)}
 
     def is_shown(number: ReportedNumber) -> bool:
-        if number.kind is NumberKind.WEIGHT and number.term not in mains:
+        if number.occasion not in in_log_odds or (number.kind is NumberKind.WEIGHT and number.term not in mains):
             return False
         return number.kind in _SHOWN and (not number.since or (number.occasion, number.since) in changes)
 
-    numbers = [] if from_paper(summary.weights) else list(filter(is_shown, occasion_numbers(summary, units)))
+    numbers = list(filter(is_shown, occasion_numbers(summary, units)))
     labels = list(compared_summaries(summary))
     terms = list(dict.fromkeys(number.term for number in numbers))
     numbers.sort(key=lambda number: (labels.index(number.label), _SHOWN.index(number.kind), terms.index(number.term)))
