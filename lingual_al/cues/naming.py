@@ -27,9 +27,10 @@ def term_name(design: Design, term: Term, *, trends: bool = True) -> str:
     return ":".join(names)
 
 
-def direction(design: Design, term: Term, label: str, *, sure: bool = True) -> str:
+def direction(design: Design, term: Term, label: str, *, scale: Scale | None = None) -> str:
     """A term in words, such as "late against early: more “RQ” answers"."""
-    return _sentence(_changes(design, term), f"more “{label}” answers", sure=sure)
+    effect = _effects(scale, label)[0] if scale else f"more “{label}” answers"
+    return _sentence(_changes(design, term), effect, sure=True)
 
 
 class WeightNames:

@@ -24,7 +24,7 @@ from lingual_al.cues.virtual_sessions import Seat, VirtualSession, run_sessions
 
 _MOST_STUDIES_AT_ONCE = 20
 _MOST_SESSIONS_AT_ONCE = 400
-_WORK_AT_ONCE = 4e7  # answers times the model's size; a chunk should end within seconds, so that progress shows
+_WORK_AT_ONCE = 3e7  # answers times the model's size; a chunk should end within seconds, so that progress shows
 _NUMBERS_AT_ONCE = 3e6  # in a cohort's largest array
 _MOST_HYPOTHESES = 128
 
@@ -33,7 +33,8 @@ def studies_at_once(experiment: Experiment, scale: Scale) -> int:
     """How many studies make a good chunk of work. It has no effect on their outcomes."""
     conditions, columns = experiment.design.basis.matrix.shape
     answers = experiment.listeners * len(experiment.blocks) * experiment.trials
-    work = answers * len(scale.compared) * columns * (conditions + columns)
+    channels = 1 if scale.is_two_choice else 2 if scale.is_ordered else scale.size
+    work = answers * channels**2 * columns * (conditions + columns)
     return int(np.clip(_WORK_AT_ONCE // work, 1, _MOST_STUDIES_AT_ONCE))
 
 

@@ -161,7 +161,7 @@ def test_weights_outlast_a_change_of_scale_and_categories_start_afresh(project):
         ("b (RQ)", "0.00", "0.80"),
         ("b (Other)", "-1.50", "0.80"),
     ]
-    assert with_probability(inputs, 0, "0,8", label=2).scenario.probability[0] == pytest.approx([0.1, 0.1, 0.8])
+    assert with_probability(inputs, 2, "0,8").scenario.probability[0] == pytest.approx([0.1, 0.1, 0.8])
 
 
 def test_virtual_raters_share_their_weights_but_not_their_use_of_the_ends(project):

@@ -2,12 +2,16 @@ from itertools import product
 
 import pytest
 from driving import answer_file_dialogs, messages, press, settle
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QPlainTextEdit
 
 from lingual_al.cues.methods import LearnerMethod
+from lingual_al.cues.scale import Scale
 from lingual_al.project.folder import Project
 from lingual_al.project.stimuli import Stimulus, write_stimuli
+from lingual_al.workflows.listening.planning.edits import with_factors
+from lingual_al.workflows.listening.planning.inputs import project_inputs, save_inputs
 
 
 @pytest.fixture
@@ -176,3 +180,25 @@ def test_groups_a_covariate_and_a_cues_own_sd_are_typed_and_kept(window, qtbot, 
     qtbot.keyClick(again.assumptions.two_groups, Qt.Key.Key_Space)
     assert again.assumptions.comparisons.values.header == ["Cue", "covariate"]
     assert again.context.project.settings.plan.group_differences == {}
+
+
+def test_ratings_on_two_visits_are_typed_and_planned(open_window, project, qtbot):
+    listening = project.settings.listening.with_scale(Scale.ratings(1, 5))
+    project.save_settings(replace(project.settings, listening=listening))
+    inputs = with_factors(project_inputs(project), "accent: early, late")
+    save_inputs(project, inputs.changed(listeners=2, trials=4, studies=10))
+    project.close()
+    window = open_window(project.path, "planning")
+    assumptions = window.page.assumptions
+    assert (assumptions.method.count(), assumptions.fields["scale_use_sd"].isVisible()) == (2, True)
+    assumptions.tabs.setCurrentIndex(1)
+    type_into(qtbot, assumptions.probabilities, "2")
+    assert assumptions.probabilities.values.rows == [("early", "2.00"), ("late", "3.00")]
+    assumptions.tabs.setCurrentIndex(2)
+    assert not assumptions.fields["change_sd"].isVisible()
+    qtbot.mouseClick(assumptions.two_visits, Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
+    type_into(qtbot, assumptions.comparisons, "1")
+    press(window.page, "Simulate")
+    settle(qtbot, window)
+    assert window.page.plan.effects["accent:visit"] == 1
+    assert "4 trials on each of two visits" in window.page.outcome.headline.text()

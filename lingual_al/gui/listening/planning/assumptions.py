@@ -89,15 +89,16 @@ class Assumptions(QWidget):
         return holder(layout)
 
     def _build_spreads(self) -> QWidget:
-        form = self._spreads = QFormLayout()
+        form = QFormLayout()
         self._add_number(form, "Listeners' bias", "bias_sd", least=0, most=MAX_SD, step=0.1)
-        self._add_number(form, "Listeners' use of the scale", "scale_use_sd", least=0, most=MAX_SCALE_USE_SD, step=0.1)
-        self.fields["scale_use_sd"].setToolTip("At 0.3, a listener's points typically lie 30% closer or farther apart")
-        self._add_number(form, "Listeners' changes", "change_sd", least=0, most=MAX_SD, step=0.1)
-        self.fields["change_sd"].setToolTip("How much listeners differ in the change between blocks or visits")
         self._add_number(form, "Items' bias", "item_sd", least=0, most=MAX_SD, step=0.1)
         self._add_number(form, "Items' weights", "item_weight_sd", least=0, most=MAX_SD, step=0.1)
-        return holder(column(label("What else differs (SD in log-odds)", "heading"), form), card=True)
+        rare = self._rare_spreads = QFormLayout()
+        self._add_number(rare, "Scale use", "scale_use_sd", least=0, most=MAX_SCALE_USE_SD, step=0.1)
+        self.fields["scale_use_sd"].setToolTip("At 0.3, a listener's points typically lie 30% closer or farther apart")
+        self._add_number(rare, "Changes", "change_sd", least=0, most=MAX_SD, step=0.1)
+        self.fields["change_sd"].setToolTip("How much listeners differ in the change between blocks or visits")
+        return holder(column(label("What else differs (SD in log-odds)", "heading"), row(form, rare)), card=True)
 
     def _build_study(self) -> QWidget:
         self.method = QComboBox()
@@ -160,8 +161,8 @@ class Assumptions(QWidget):
         self.comparisons.show_values(wording.comparisons_text(inputs))
         self._show_meaning()
 
-        self._spreads.setRowVisible(self.fields["scale_use_sd"], inputs.scale.is_ordered)
-        self._spreads.setRowVisible(self.fields["change_sd"], bool(inputs.occasion))
+        self._rare_spreads.setRowVisible(self.fields["scale_use_sd"], inputs.scale.is_ordered)
+        self._rare_spreads.setRowVisible(self.fields["change_sd"], bool(inputs.occasion))
         self.method.clear()
         for method in inputs.methods:
             self.method.addItem(METHOD_CAPTIONS[method], method.value)
@@ -198,8 +199,8 @@ class Assumptions(QWidget):
         else:
             self.expectation_typed.emit(partial(edits.with_cue_sd, cue=term, text=text))
 
-    def _probability_typed(self, condition: int, number: int, text: str) -> None:
-        self.expectation_typed.emit(partial(edits.with_probability, condition=condition, text=text, label=number))
+    def _probability_typed(self, row: int, _number: int, text: str) -> None:
+        self.expectation_typed.emit(partial(edits.with_probability, row=row, text=text))
 
     def _change_typed(self, cue: int, number: int, text: str) -> None:
         self.expectation_typed.emit(partial(edits.with_change, cue=cue, compared=self._compared[number], text=text))

@@ -39,6 +39,7 @@ class _ExpectationSource:
     caption: str
     short_caption: str
     run: Callable[[], None]
+    needs_two_choices: bool = False
 
 
 class PlanningPage(Page):
@@ -54,8 +55,9 @@ class PlanningPage(Page):
             _ExpectationSource("Type the factors…", "Factors…", self._type_factors),
             _ExpectationSource("Load a table…", "Load…", self._load_table),
             _ExpectationSource("Take from the pilot", "Pilot", self._use_pilot),
-            _ExpectationSource("The paper's experiment", "Paper", self._use_papers_experiment),
+            _ExpectationSource("The paper's experiment", "Paper", self._use_papers_experiment, needs_two_choices=True),
         ]
+        self._source_buttons: list[tuple[_ExpectationSource, QWidget]] = []
         self._planner = self._build_planner()
         self._empty = self._build_empty_view()
         self._views = QStackedLayout(self)
@@ -65,6 +67,7 @@ class PlanningPage(Page):
     def _build_empty_view(self) -> QWidget:
         advice = "The planner finds how many listeners and trials a study needs. It starts from the study's factors."
         buttons = [button(source.caption, source.run) for source in self._sources]
+        self._source_buttons += zip(self._sources, buttons, strict=True)
         return empty_view("Plan a study", advice, *buttons)
 
     def _build_planner(self) -> QWidget:
@@ -74,6 +77,7 @@ class PlanningPage(Page):
             small_button.setToolTip(source.caption)
             small_button.setAccessibleName(source.caption)
             source_buttons.append(small_button)
+        self._source_buttons += zip(self._sources, source_buttons, strict=True)
         self.assumptions = Assumptions(source_buttons)
         self.assumptions.expectation_typed.connect(self._change_expectation)
         self.assumptions.setting_changed.connect(self._change_setting)
@@ -87,7 +91,10 @@ class PlanningPage(Page):
 
     def action_table(self) -> Sequence[Action]:
         actions = [Action("Plan", "Simulate", self._simulate, ["Ctrl+R"], enabled=self._has_design, id="simulate")]
-        actions += [Action("Plan", source.caption, source.run) for source in self._sources]
+        actions += [
+            Action("Plan", source.caption, source.run, enabled=partial(self._offers, source))
+            for source in self._sources
+        ]
         actions.append(Action("Plan", "Use in the study…", self._ask_to_adopt, enabled=lambda: self.plan is not None))
         return actions
 
@@ -101,10 +108,15 @@ class PlanningPage(Page):
     def _has_design(self) -> bool:
         return self.inputs is not None and self.inputs.expected is not None
 
+    def _offers(self, source: _ExpectationSource) -> bool:
+        return self.context.project.settings.listening.scale.is_two_choice or not source.needs_two_choices
+
     def _show_inputs(self, inputs: Inputs) -> None:
         if self.inputs and not alike(inputs, self.inputs):
             self._forget_plan()
         self.inputs = inputs
+        for source, source_button in self._source_buttons:
+            source_button.setVisible(self._offers(source))
         if self._has_design():
             self._views.setCurrentWidget(self._planner)
             self.assumptions.show_inputs(inputs)

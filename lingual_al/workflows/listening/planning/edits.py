@@ -35,19 +35,23 @@ def with_factors(inputs: Inputs, text: str) -> Inputs:
     return inputs.of_one_group().with_own_design(without_effects(Design(conditions), inputs.link))
 
 
-def with_probability(inputs: Inputs, condition: int, text: str, label: int = 0) -> Inputs:
-    """Expect the typed probability or mean rating in one condition. The other categories share what is left."""
+def with_probability(inputs: Inputs, row: int, text: str) -> Inputs:
+    """Expect the typed probability or mean rating in one condition.
+
+    With categories, each condition has a row for each label, and its other labels share what is left.
+    """
     scale, probability = inputs.scale, inputs.scenario.probability.copy()
     if scale.is_ordered:
         advice = f"A mean rating lies between {scale.lowest} and {scale.highest}."
-        probability[condition] = scale.position_of(_number_between(text, scale.lowest, scale.highest, advice))
+        probability[row] = scale.position_of(_number_between(text, scale.lowest, scale.highest, advice))
         return inputs.expecting(probability)
     typed = _number_between(text, 0, 1, "A probability lies between 0 and 1, such as 0.75.")
     if scale.has_categories:
+        condition, label = divmod(row, scale.size)
         others = np.delete(probability[condition], label) + 1e-300  # if all are 0, they share alike
         probability[condition] = np.insert((1 - typed) * others / others.sum(), label, typed)
     else:
-        probability[condition] = typed
+        probability[row] = typed
     return inputs.expecting(probability)
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from lingual_al.cues.expectations import fitted_terms, term_names
+from lingual_al.cues.expectations import fitted_terms, labelled, term_names
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.cues.naming import direction
 from lingual_al.cues.scale import Scale
-from lingual_al.cues.terms import Term
 from lingual_al.figures.report import TextTable
 from lingual_al.words import counted, listed
 from lingual_al.workflows.listening.planning.assumptions import Inputs, PilotSize
@@ -47,7 +46,7 @@ def effects_text(inputs: Inputs) -> ValuesText:
     text = ValuesText(["Term", "Log-odds", "SD"], [], [])
     terms = product(fitted_terms(design, inputs.scale), inputs.scale.compared)
     for (term, label), name, weight in zip(terms, term_names(design, inputs.scale), inputs.weights, strict=True):
-        of_weight = f"Above 0 means {_direction(inputs, term, label)}."
+        of_weight = f"Above 0 means {direction(design, term, label, scale=inputs.scale)}."
         if name in weight_sd:
             text.rows.append((name, f"{weight:z.2f}", f"{weight_sd[name]:.2f}"))
             text.meanings.append((of_weight, "How much listeners' weights differ. Clear it for the usual SD."))
@@ -57,35 +56,25 @@ def effects_text(inputs: Inputs) -> ValuesText:
     return text
 
 
-def _direction(inputs: Inputs, term: Term, label: str) -> str:
-    scale, words = inputs.scale, direction(inputs.scenario.design, term, label)
-    return f"{words}, compared with “{scale.reference}”" if scale.has_categories else words
-
-
 def mean_answers(scale: Scale) -> str:
     """What a scenario gives for each condition."""
     return "ratings" if scale.is_ordered else "probabilities"
 
 
 def probabilities_text(inputs: Inputs) -> ValuesText:
-    """Each condition's mean answers."""
+    """Each condition's mean answer. With categories, it has a row for each label."""
     scenario, scale = inputs.scenario, inputs.scale
-    meaning = "A typical listener's. The effects follow these."
+    title, meaning = f"P(“{scale.labels[0]}”)", "A typical listener's. The effects follow these."
     if scale.is_ordered:
-        titles, meanings = ["Mean"], [f"A typical listener's, from {scale.lowest} to {scale.highest}."]
+        title, meaning = "Mean", f"A typical listener's, from {scale.lowest} to {scale.highest}."
     elif scale.has_categories:
-        titles, meanings = (
-            list(scale.labels),
-            [f"The chance of “{label}”. The others adjust." for label in scale.labels],
-        )
-    else:
-        titles, meanings = [f"P(“{scale.labels[0]}”)"], [meaning]
-    text = ValuesText(["Condition", *titles], [], [])
-    by_label = scenario.probability.reshape(len(scenario.design), -1).tolist()
-    for condition, means in zip(scenario.design.conditions, by_label, strict=True):
+        title, meaning = "P", "A typical listener's. The other labels share the rest."
+    text = ValuesText(["Condition", title], [], [])
+    cells = product(scenario.design.conditions, scale.labels if scale.has_categories else [""])
+    for (condition, label), mean in zip(cells, scenario.probability.flat, strict=True):
         levels = ", ".join(str(level) for level in condition.values())
-        text.rows.append((levels, *(f"{scale.value_at(mean) if scale.is_ordered else mean:z.2f}" for mean in means)))
-        text.meanings.append(tuple(meanings))
+        text.rows.append((labelled(levels, label), f"{scale.value_at(mean) if scale.is_ordered else mean:z.2f}"))
+        text.meanings.append((meaning,))
     return text
 
 
@@ -201,19 +190,22 @@ def _missed_terms(plan: StudyPlan, advice: PlanAdvice) -> str:
 
 def _own_weights(plan: StudyPlan) -> list[str]:
     """A sentence, unless no cue varies within listeners."""
-    errors, correlations = [], []
-    for cue, precision in plan.own_weights().items():
-        if precision.error is not None:
-            errors.append(f"{precision.error:.2f} for {cue}")
-        if precision.correlation is not None:
-            correlations.append(precision.correlation)
+    precisions = plan.own_weights()
+    errors = {cue: precision.error for cue, precision in precisions.items() if precision.error is not None}
+    correlations = [precision.correlation for precision in precisions.values() if precision.correlation is not None]
     if not errors:
         return []
-    sentence = f"A listener's own weight is typically off by {listed(errors, _MOST_TERMS_NAMED)}"
+    sizes = _span(list(errors.values()))
+    if len(errors) <= _MOST_TERMS_NAMED:
+        sizes = listed([f"{error:.2f} for {cue}" for cue, error in errors.items()])
+    sentence = f"A listener's own weight is typically off by {sizes}"
     if correlations:
-        span = " to ".join(dict.fromkeys([f"{min(correlations):z.2f}", f"{max(correlations):z.2f}"]))
-        sentence += f" (correlation with the true weights: {span})"
+        sentence += f" (correlation with the true weights: {_span(correlations)})"
     return [f"{sentence}."]
+
+
+def _span(values: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys([f"{min(values):z.2f}", f"{max(values):z.2f}"]))
 
 
 def own_probabilities(plan: StudyPlan) -> str:
