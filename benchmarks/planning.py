@@ -1,92 +1,159 @@
 """Does a planned 80% chance come true? Plans a study, then runs fresh studies of the sizes that it advises.
 
-The study is synthetic: two groups, a covariate, and two cues of two levels. Groups and covariate change the weight of
-accent only, so whatever is detected of them in voice is a false alarm. The fresh studies have other seeds, draw their
-own listeners, and go through the Learner's own interface and not the planner's loop.
+Every study is synthetic, with two cues of two levels. In `groups`, two groups and a covariate change the weight of
+accent, and in `visits` a second visit does, so whatever is detected of them in voice is a false alarm. In `ratings` and
+`categories`, the cues do not interact. The fresh studies draw their listeners and answers in their own way, go through
+a Learner one listener at a time, and are fitted in full.
 
-python -m benchmarks.planning
+python -m benchmarks.planning groups
 """
 
 from functools import partial
 
 import click
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
-from lingual_al.cues.agents import Agent, play
-from lingual_al.cues.learner import METHODS, Learner
+from lingual_al import Design, Learner, Scale
+from lingual_al.cues.answers import Answers
+from lingual_al.cues.expectations import labelled
+from lingual_al.cues.joint import fit_study
 from lingual_al.cues.planning import Forecast
 from lingual_al.cues.results import StudyFit
-from lingual_al.cues.virtual_study import virtual_study
+from lingual_al.cues.scale import Response
+from lingual_al.cues.virtual_study import virtual_studies
 from lingual_al.jobs import Runner
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.settings.plan import PlanSettings
 from lingual_al.workflows.listening.planning.assumptions import Inputs
 from lingual_al.workflows.listening.planning.edits import with_factors, with_weight
-from lingual_al.workflows.listening.planning.plan import StudyPlan, experiment_of
+from lingual_al.workflows.listening.planning.experiment import experiment_of
+from lingual_al.workflows.listening.planning.plan import StudyPlan
 
 MEAN_AGE, AGE_SD = 40, 12
+GROUPS = {"group_differences": {"accent": 1.8}, "covariate_effects": {"age": {"accent": 1.0}}}
+# The scale, the main weights, the plan's settings, the terms to detect, and those that have no effect.
+CASES = {
+    "groups": (
+        Scale(),
+        [1.5, 0.9],
+        {"listeners": 24, "trials": 32, **GROUPS},
+        ["voice", "accent:group", "accent:age"],
+        ["voice:group", "voice:age"],
+    ),
+    "ratings": (Scale.ratings(1, 6), [1.5, 1.2], {"listeners": 16, "trials": 16}, ["voice"], ["accent:voice"]),
+    "categories": (
+        Scale.choices("RQ", "ISQ", "Other"),
+        [1.8, 0, 0, -1.8],
+        {"listeners": 16, "trials": 20},
+        ["accent (RQ)", "voice (Other)"],
+        ["accent (Other)", "voice (RQ)"],
+    ),
+    "visits": (
+        Scale(),
+        [1.5, 0.9],
+        {"listeners": 16, "trials": 24, "changes": {"accent": 1.5}},
+        ["accent:visit"],
+        ["voice:visit"],
+    ),
+}
 
 
-def study_to_plan(method: str, listeners: int, trials: int) -> Inputs:
-    inputs = Inputs(PlanSettings(), ListeningSettings(), None)
+def study_to_plan(case: str, method: str) -> Inputs:
+    scale, weights, settings, _, _ = CASES[case]
+    inputs = Inputs(PlanSettings(), ListeningSettings().with_scale(scale), None)
     inputs = with_factors(inputs, "accent: early, late\nvoice: breathy, modal")
-    inputs = with_weight(with_weight(inputs, 0, "1.5"), 1, "0.9")
-    return inputs.changed(
-        method=method,
-        listeners=listeners,
-        trials=trials,
-        group_differences={"accent": 1.8},
-        covariate_effects={"age": {"accent": 1.0}},
-    )
+    for term, weight in enumerate(weights):
+        inputs = with_weight(inputs, term, str(weight))
+    return inputs.changed(method=method, **settings)
+
+
+def draw_response(scale: Scale, by_label: np.ndarray, stretch: float, rng: np.random.Generator) -> Response:
+    """By adding noise to each label's appeal, or to a hidden impression that thresholds then cut."""
+    if scale.has_categories:
+        return int(np.argmax(np.insert(by_label, 1, 0) + rng.gumbel(size=scale.size)))
+    thresholds = stretch * logit(np.arange(1, scale.size) / scale.size)
+    return scale.response_at(int(np.sum(by_label[0] + rng.logistic() > thresholds)))
 
 
 def fresh_study(inputs: Inputs, sizes: list[int], seed: int) -> tuple[dict[int, dict[str, bool]], np.ndarray]:
     """What is detected after each number of listeners, and everyone's estimated and true weights at the end."""
-    design, settings, rng = inputs.scenario.design, inputs.settings, np.random.default_rng(seed)
-    cue_columns = design.regression.matrix[:, 1:3]
+    design, settings, scale, rng = inputs.scenario.design, inputs.settings, inputs.scale, np.random.default_rng(seed)
+    labels = len(scale.compared)
+    typical = np.vstack([np.zeros(labels), inputs.weights.reshape(-1, labels)[:2]])
+    sd = np.array([settings.bias_sd, 0.8, 0.8])
+    between_labels = (1 + np.eye(labels)) / 2
+    learners: list[Learner] = []  # one for each visit
     detected, true_weights = {}, []
-    learner = None
     for number in range(max(sizes)):
-        group, age = "AB"[number % 2], rng.normal(MEAN_AGE, AGE_SD)
-        change = rng.normal(0, list(inputs.weight_sd.values()))
-        change[0] += settings.group_differences["accent"] * (0.5 if group == "B" else -0.5)
-        change[0] += settings.covariate_effects["age"]["accent"] * (age - MEAN_AGE) / AGE_SD
-        log_odds = logit(inputs.scenario.probability) + rng.normal(0, settings.bias_sd) + cue_columns @ change
-        true_weights.append(inputs.weights[:2] + change)
-        if learner is None:
-            learner = Learner(design, inputs.method, seed, group=group, covariates={"age": age})
-        else:
-            learner.next_listener(group, covariates={"age": age})
-        for _ in play(learner, Agent(expit(log_odds), seed * 1000 + number), settings.trials):
-            pass
+        own = typical + sd[:, None] * rng.multivariate_normal(np.zeros(labels), between_labels, 3)
+        stretch = rng.lognormal(0, settings.scale_use_sd)
+        group, covariates = None, {}
+        if inputs.groups:
+            group, covariates = "AB"[number % 2], {"age": rng.normal(MEAN_AGE, AGE_SD)}
+            own[1] += settings.group_differences["accent"] * (0.5 if group == "B" else -0.5)
+            own[1] += settings.covariate_effects["age"]["accent"] * (covariates["age"] - MEAN_AGE) / AGE_SD
+        true_weights.append(own[1:].ravel())
+        on_visits = [own]
+        if settings.changes:
+            change = rng.normal([0, settings.changes["accent"], 0], settings.change_sd)[:, None]
+            on_visits = [own - change / 2, own + change / 2]
+
+        for visit, coefficients in enumerate(on_visits):
+            if number == 0:
+                learner = Learner(
+                    design, inputs.method, 2 * seed + visit, scale=scale, group=group, covariates=covariates
+                )
+                learners.append(learner)
+            else:
+                learners[visit].next_listener(group, covariates=covariates)
+            log_odds = design.regression.matrix[:, :3] @ coefficients
+            for _ in range(settings.trials):
+                condition = learners[visit].ask()
+                learners[visit].tell(condition, draw_response(scale, log_odds[condition], stretch, rng))
         if number + 1 in sizes:
-            fit = learner.fit()
+            fit = fit_visits(learners) if settings.changes else learners[0].fit()
             detected[number + 1] = detections(fit)
-    own = [[weight.estimate for weight in fit.listeners[str(number)].weights[:2]] for number in range(max(sizes))]
-    return detected, np.array([own, true_weights])
+
+    def own_weights(listener: int) -> list[float]:
+        by_name = {labelled(each.term, each.label): each.estimate for each in fit.listeners[str(listener)].weights}
+        return [by_name[cue] for cue in inputs.cues]
+
+    return detected, np.array([list(map(own_weights, range(max(sizes)))), true_weights])
+
+
+def fit_visits(learners: list[Learner]) -> StudyFit:
+    cues = learners[0].design
+    design = Design([{**levels, "visit": visit} for visit in "12" for levels in cues.conditions], occasions=["visit"])
+    rows = []
+    for visit, learner in enumerate(learners):
+        answers = learner.answers
+        for listener, condition, response in zip(answers.listener, answers.condition, answers.response, strict=True):
+            rows.append((listener, visit * len(cues) + condition, response, None))
+    return fit_study(design, Answers.of_rows(rows))
 
 
 def detections(fit: StudyFit) -> dict[str, bool]:
-    found = {weight.term: weight.detected for weight in fit.population.weights}
-    return found | {f"{weight.term}:group": weight.detected for weight in fit.differences["B", "A"].weights}
+    found = {labelled(weight.term, weight.label): weight.detected for weight in fit.population.weights}
+    for difference in fit.differences.values():
+        found |= {f"{weight.term}:group": weight.detected for weight in difference.weights}
+    return found
 
 
 @click.command(help=__doc__)
-@click.option("--method", type=click.Choice(METHODS), default="bayes", show_default=True)
-@click.option("--listeners", default=24, show_default=True)
-@click.option("--trials", default=32, show_default=True)
-@click.option("--studies", default=150, show_default=True, help="Virtual studies in the plan.")
-@click.option("--fresh", default=150, show_default=True, help="Fresh studies.")
-def main(method: str, listeners: int, trials: int, studies: int, fresh: int) -> None:
+@click.argument("case", type=click.Choice(list(CASES)))
+@click.option("--method", type=click.Choice(["bayes", "balanced"]), default="bayes", show_default=True)
+@click.option("--studies", default=200, show_default=True, help="Virtual studies in the plan.")
+@click.option("--fresh", default=100, show_default=True, help="Fresh studies.")
+def main(case: str, method: str, studies: int, fresh: int) -> None:
     runner = Runner("when slow")
-    inputs = study_to_plan(method, listeners, trials)
-    experiment = experiment_of(inputs)
-    seeds = [(0, number) for number in range(studies)]
-    outcomes = list(runner.map(partial(virtual_study, experiment, inputs.population), seeds))
+    inputs = study_to_plan(case, method)
+    *_, wanted, without_effect = CASES[case]
+    experiment, listeners = experiment_of(inputs), inputs.settings.listeners
+    outcomes = virtual_studies(experiment, inputs.population, [(0, number) for number in range(studies)])
     plan = StudyPlan(inputs, {inputs.method: Forecast.of(experiment, outcomes)})
 
-    advised = {name: plan.listeners_needed(plan.terms.index(name)) for name in ("voice", "accent:group", "accent:age")}
+    advised = {name: plan.listeners_needed(plan.terms.index(name)) for name in wanted}
     sizes = [*filter(None, advised.values()), listeners]
     results = list(runner.map(partial(fresh_study, inputs, sizes), range(10**6, 10**6 + fresh)))
 
@@ -98,7 +165,7 @@ def main(method: str, listeners: int, trials: int, studies: int, fresh: int) -> 
             print(f"{term}: {needed} listeners advised, detected in {share(term, needed):.1%} of fresh studies")
         else:
             print(f"{term}: needs more than {listeners} listeners")
-    for term in ("voice:group", "voice:age"):
+    for term in without_effect:
         print(f"{term}, with no effect: {plan.power[term]:.1%} planned, {share(term, listeners):.1%} of fresh studies")
     own, truth = np.concatenate([weights for _, weights in results], axis=1)
     for cue, (name, planned) in enumerate(plan.own_weights().items()):

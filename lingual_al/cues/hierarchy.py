@@ -19,7 +19,6 @@ ODD_CUE = 0.03  # the chance that a listener's weight for a cue is unrelated to 
 
 _DAMPING = 0.8  # the share of each change that a site takes, so that all can be updated at once
 _MAX_SWEEPS = 100
-_SWEEPS_NEARBY = 4
 _SWEEPS_FOR_ODD_LISTENERS = 8
 
 
@@ -60,10 +59,10 @@ class Hierarchy:
                 break
             before = now
 
-    def under(self, variances: PriorVariances) -> Posterior:
+    def under(self, variances: PriorVariances, sweeps: int) -> Posterior:
         """The posterior had the variances been these, which must be near the fitted ones. The fit stays as it is."""
         sites = copy(self._sites)
-        for _ in range(_SWEEPS_NEARBY):
+        for _ in range(sweeps):
             sites.update(self._solve(sites, variances).at_sites, _DAMPING)
         return self._solve(sites, variances)
 

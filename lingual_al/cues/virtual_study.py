@@ -21,6 +21,7 @@ from lingual_al.cues.results import Weight
 from lingual_al.cues.scale import Scale
 from lingual_al.cues.stored import StartingPrior
 from lingual_al.cues.virtual_sessions import Seat, VirtualSession, run_sessions
+from lingual_al.cues.weight_model import QUICK
 
 _MOST_STUDIES_AT_ONCE = 20
 _MOST_SESSIONS_AT_ONCE = 400
@@ -135,7 +136,7 @@ class _Study:
         for size in experiment.sizes:
             answers = self._answers(size, indices)
             tally = Tally(design, answers)
-            fit = StudyWeights(design, answers, tally, lapses=experiment.lapses)
+            fit = StudyWeights(design, answers, tally, lapses=experiment.lapses, effort=QUICK)
             found = self._weights_by_name(fit, tally)
             detected.append([name in found and _is_discovered(found[name], expected[name]) for name in expected])
 

@@ -51,7 +51,17 @@ class SpreadPrior(NamedTuple):
 LISTENER_SPREAD = SpreadPrior(shape=0.5, base=0.8, share=0.2)
 ITEM_SPREAD = SpreadPrior(shape=0.5, base=0.3, share=0.03)
 
-_TOLERANCE = 0.004  # log-odds
+
+class Effort(NamedTuple):
+    """How far a fit is refined."""
+
+    tolerance: float  # log-odds
+    sweeps_nearby: int  # of the refit with larger SDs
+
+
+THOROUGH = Effort(tolerance=0.004, sweeps_nearby=4)
+QUICK = Effort(tolerance=0.03, sweeps_nearby=1)  # half the work, for virtual studies; a z value is off by about 2%
+
 _PRIOR_FREEDOM = 3  # the degrees of freedom that the prior on an SD is taken to be worth
 _OWN_INTERACTION_SD = 0.05  # what a listener's own interaction may add to the log-odds, in their own results
 
@@ -68,7 +78,9 @@ class WeightModel:
     and `strength` go by the model's own `columns`, which are the same only with two choices. `view` leads back.
     """
 
-    def __init__(self, design: Design, answers: Answers, tally: Tally, *, lapses: bool) -> None:
+    def __init__(
+        self, design: Design, answers: Answers, tally: Tally, *, lapses: bool, effort: Effort = THOROUGH
+    ) -> None:
         regression = self._regression = design.regression
         self._tally = tally
         covariates = covariate_terms(tally.listeners, answers.covariates)
@@ -97,10 +109,10 @@ class WeightModel:
         self._priors = _WeightPriors(of_fixed, self._listener_columns, self.item_columns, regression, columns)
         item_columns = np.flatnonzero(self.item_columns)
         self._hierarchy = Hierarchy(
-            tally.counts, outcomes, columns, self._features, item_columns, self._priors, _TOLERANCE
+            tally.counts, outcomes, columns, self._features, item_columns, self._priors, effort.tolerance
         )
         self.posterior = self._hierarchy.posterior
-        self._with_larger_spreads = self._hierarchy.under(self._spreads_one_error_up())
+        self._with_larger_spreads = self._hierarchy.under(self._spreads_one_error_up(), effort.sweeps_nearby)
         self.lapse_rate, self.strength = outcomes.lapse_rate, self._priors.strength
         self.listener_sd = np.sqrt(self._priors.variances.listener)
         self.item_sd = np.zeros(len(columns))

@@ -14,7 +14,7 @@ from lingual_al.cues.design import Design, level_value
 from lingual_al.cues.naming import WeightNames
 from lingual_al.cues.occasions import HeldOccasion, held_occasions, occasion_columns
 from lingual_al.cues.results import Boundary, CovariateTrend, Occasion, Weight, WeightSummary
-from lingual_al.cues.weight_model import WeightModel
+from lingual_al.cues.weight_model import THOROUGH, Effort, WeightModel
 
 _TREND_POINTS = 15
 _MOST_OCCASIONS_IN_PAIRS = 6  # more are each compared with the first alone
@@ -33,10 +33,12 @@ class StudyWeights:
     With categories, they are those of the first compared label, and `for_label` gives the others'.
     """
 
-    def __init__(self, design: Design, answers: Answers, tally: Tally, *, lapses: bool) -> None:
+    def __init__(
+        self, design: Design, answers: Answers, tally: Tally, *, lapses: bool, effort: Effort = THOROUGH
+    ) -> None:
         self._design, self._regression, self._tally = design, design.regression, tally
         self._continua = Continua(design)
-        self.model = WeightModel(design, answers, tally, lapses=lapses)
+        self.model = WeightModel(design, answers, tally, lapses=lapses, effort=effort)
         self._is_occasion = occasion_columns(design)
         self._known: dict[bytes, _Heard] = {}  # in a balanced study, everyone heard the same
         self._of_groups = [self._heard(heard > 0) for heard in tally.membership.T @ tally.heard]
