@@ -68,7 +68,7 @@ def test_factors_and_the_modelled_response_are_chosen_in_the_window(project, ope
     press(dialog, "Import")
     settle(qtbot, window)
     assert "with the factors accent, voice." in messages(window)[0]
-    assert window.page.panel.readout.labels == ("ba", "pa")
+    assert window.page.panel.readout.scale.labels == ("ba", "pa")
     assert window.page.panel.readout.summary.weights[0].estimate < -1
 
 
