@@ -47,7 +47,7 @@ class Texts(Struct, frozen=True, forbid_unknown_fields=True):
     next_block: str = "The next part starts now."  # before a block that has no instructions
     listen: str = "Just listen."  # during exposure
     right: str = "Correct."
-    wrong: str = "The right answer is marked."
+    wrong: str = "Not quite. The right answer is marked."
 
 
 class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):

@@ -140,7 +140,7 @@ def test_blocks_feedback_resuming_and_a_return_visit(set_up, user, begin, qtbot,
     user.seating.participant.setText("P001")
     user.click(user.seating.start_button)
     user.wait(lambda: messages(user.window))
-    assert "back for visit 2? It has post." in messages(user.window)[0]
+    assert "back for visit 2? Its blocks: post." in messages(user.window)[0]
     press(user.window, "Start visit 2")
     user.wait(lambda: user.running.view)
     assert user.running.title.text() == "P001, visit 2"

@@ -26,6 +26,7 @@ from lingual_al.workflows.listening.sessions.schedule import FEWEST_CATCHES, Sch
 from lingual_al.workflows.listening.sessions.sides import left_label_for, options
 from lingual_al.workflows.listening.sessions.start import resume, start, start_return_visit
 from lingual_al.workflows.listening.sessions.visits import CanReturn, Unfinished
+from lingual_al.workflows.listening.stimuli.block_settings import start_training_design
 
 EXTRAS = [
     Stimulus("stimuli/filler.wav", role="filler"),
@@ -82,6 +83,12 @@ def test_each_block_plays_its_own_sounds_and_resumes_exactly_after_any_trial(set
     for kept in reversed(range(len(played))):
         forget_after(project, trials.session, kept)
         assert answer(resume(project, player, trials.session.id), 3) == played[kept : kept + 3]
+
+
+def test_the_usual_instructions_do_not_deny_the_right_answers_that_feedback_shows(project):
+    start_training_design(project)
+    instructions = project.settings.listening.texts.instructions
+    assert instructions.startswith("You will hear") and "no right or wrong" not in instructions
 
 
 def test_the_answers_record_each_resumption(set_up, player):

@@ -90,7 +90,7 @@ def return_question(offer: CanReturn, settings: ListeningSettings) -> str:
     )
     if settings.blocks:
         blocks = settings.blocks_of(offer.visit, session.fields.get("group", ""))
-        question += f" It has {listed([block.name for block in blocks])}."
+        question += f" Its blocks: {', '.join(block.name for block in blocks)}."
     if session.excluded:
         question += f" Their last visit is excluded ({session.excluded})."
     return f"{question}\n\nThey keep their group, list and sides. For someone else, choose another id."
@@ -104,7 +104,8 @@ def unfinished_table(unfinished: Sequence[UnfinishedSession]) -> TextTable:
 def progress_line(progress: SessionProgress, *, person: bool) -> str:
     """A running session's counts. A virtual agent has no time-outs, replays or dropouts."""
     conduct = progress.conduct
-    parts = [f"{progress.block_done} of at most {progress.block_most} trials"]
+    scope = " in this block" if progress.blocks > 1 else ""
+    parts = [f"{progress.block_done} of at most {progress.block_most} trials{scope}"]
     if person:
         parts += [f"time-outs: {progress.timeouts}", f"replays: {conduct.replays}", f"dropouts: {conduct.dropouts}"]
     if conduct.catches_answered:

@@ -11,6 +11,7 @@ from lingual_al.parsing import name_key, tidy_name
 from lingual_al.project import heard
 from lingual_al.project.folder import Project
 from lingual_al.project.settings.blocks import MAIN_BLOCK, MAX_BLOCKS, MAX_VISITS, Block, BlockKind
+from lingual_al.project.settings.listening import Texts
 from lingual_al.workflows.listening.stimuli.settings import change_setting
 
 
@@ -96,3 +97,7 @@ def _of_kind(block: Block, kind: BlockKind) -> Block:
 def _save(project: Project, blocks: list[Block]) -> None:
     is_plain = blocks == [Block(MAIN_BLOCK)]
     change_setting(project, "blocks", [] if is_plain else msgspec.to_builtins(blocks))
+    usual = Texts().instructions
+    if any(block.feedback for block in blocks) and project.settings.listening.texts.instructions == usual:
+        # Their second paragraph says that there are no right or wrong answers.
+        change_setting(project, "texts.instructions", usual.split("\n\n")[0])
