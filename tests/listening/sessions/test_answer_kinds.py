@@ -63,7 +63,7 @@ def test_a_slider_starts_empty_and_counts_once_confirmed(set_up, user, begin, qt
     project = set_up(answer_kind=AnswerKind.SLIDER, use_earlier_listeners=False)
     if earlier:  # the second participant has the high end on the left
         first = sessions.Session(participant="A", kind="person", labels=("RQ", "ISQ"), fields={"group": ""})
-        sessions.add_session(project, first, sessions.SessionPlan())
+        sessions.add_session(project, first, sessions.SessionPlan(settings=project.settings.listening))
     view = begin(project)
     track, trials = view.answers.track, user.running.procedure.trials
     user.type(SPACE, "answer")
