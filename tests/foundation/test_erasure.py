@@ -35,6 +35,7 @@ NAME = "Wilhelmina"
 class SilentPlayer:
     name = driver = "none"
     latency = 0.0
+    rate = 48_000
 
     def open(self):
         return self
