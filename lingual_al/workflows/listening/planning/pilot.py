@@ -113,7 +113,9 @@ def _with_answers(
             raise UserError(f"The pilot's listeners do not differ in {name}, so it cannot be a covariate.")
 
     inputs = inputs.with_scenario(_typical_listener(design, fit, inputs.scale))
-    inputs = _with_comparisons(_with_spreads(inputs.of_one_group(), fit), fit, Counter(columns.groups.values()))
+    inputs = _with_comparisons(
+        _with_spreads(inputs.of_one_group(), fit, fitted_design.occasions), fit, Counter(columns.groups.values())
+    )
     size = PilotSize(
         answers=len(answers),
         sessions=len({answer.session for answer in answers}),
@@ -136,10 +138,11 @@ def _typical_listener(design: Design, fit: StudyFit, scale: Scale) -> Scenario:
     return Scenario(design, link.mean(log_odds), link)
 
 
-def _with_spreads(inputs: Inputs, fit: StudyFit) -> Inputs:
+def _with_spreads(inputs: Inputs, fit: StudyFit, occasions: Sequence[str]) -> Inputs:
     """An SD that the pilot cannot show, such as that between its one listener, stays as it was."""
     settings = inputs.settings
     listeners = {labelled(each.term, each.label): each.sd.estimate for each in fit.between_listeners}
+    changes = [each for each in fit.between_listeners if each.term.split(":")[-1].partition("[")[0] in occasions]
 
     def typical(variations: Sequence[Variation], *, of_bias: bool, otherwise: float) -> float:
         sd = [each.sd.estimate for each in variations if (each.term == INTERCEPT) == of_bias]
@@ -150,6 +153,7 @@ def _with_spreads(inputs: Inputs, fit: StudyFit) -> Inputs:
         cue_sd={cue: _as_effect(listeners[cue]) for cue in inputs.cues if cue in listeners},
         item_sd=typical(fit.between_items, of_bias=True, otherwise=settings.item_sd),
         item_weight_sd=typical(fit.between_items, of_bias=False, otherwise=settings.item_weight_sd),
+        change_sd=typical(changes, of_bias=False, otherwise=settings.change_sd),
         lapse_rate=min(round(fit.lapse_rate, 2), MAX_LAPSE_RATE),
     )
 
