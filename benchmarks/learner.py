@@ -11,9 +11,10 @@ from pathlib import Path
 import click
 import numpy as np
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks.listeners import draw_listeners, run_study
-from lingual_al import Design, Learner
+from lingual_al import Design, Learner, Scale
 from lingual_al.cues.agents import Agent, play
 from lingual_al.cues.answers import Answers
 from lingual_al.cues.curves import rmse
@@ -68,6 +69,48 @@ def stopping(scenarios: tuple[Path, ...], target: float, studies: int) -> None:
             print(f"{path.stem:28}{who:6} {len(rows):4} sessions: {ratio:.2f} x target, {length:.0f} trials")
 
 
+@main.command()
+@click.argument("scenarios", nargs=-1, required=True, type=FILE)
+@click.option("--studies", default=10, show_default=True, help="Of 16 listeners; 4 times as many first listeners.")
+def savings(scenarios: tuple[Path, ...], studies: int) -> None:
+    """How many times more trials a lab needs for probabilities as close, with a balanced order and logistic regression.
+
+    That is the ratio of the mean squared errors. The lab fits each listener alone, with main effects and a ridge.
+    """
+    for path in scenarios:
+        scenario = read_scenario(path)
+        design, first, later = scenario.design, [], []
+        for seed in range(4 * studies):
+            first.append(_errors(Learner(design, seed=seed), scenario.probability, 64, seed))
+        for seed in range(studies):
+            learner = Learner(design, seed=seed)
+            people = draw_listeners(design, scenario.probability, 16, np.random.default_rng(seed))
+            for number, truth in enumerate(people):
+                errors = _errors(learner, truth, 32, 100 * seed + number)
+                if number >= 8:
+                    later.append(errors)
+                learner.next_listener()
+        for who, rows in {"a first listener, 64 trials": first, "listeners 9 to 16, 32 trials": later}.items():
+            ours, theirs, covered = np.mean(rows, axis=0)
+            print(f"{path.stem:28}{who:30} saving {theirs / ours:.2f}, coverage {covered:.2f}", flush=True)
+
+
+def _errors(learner: Learner, truth: np.ndarray, trials: int, seed: int) -> tuple[float, float, float]:
+    """The learner's mean squared error, the lab's, and the share of the learner's intervals that hold the truth."""
+    list(play(learner, Agent(truth, seed), trials))
+    estimate = learner.estimate()
+
+    regression, rng = learner.design.regression, np.random.default_rng(seed)
+    cues = (regression.matrix / regression.spread)[:, regression.order == 1]
+    conditions = np.resize(rng.permutation(len(truth)), trials)
+    answers = rng.random(trials) < truth[conditions]
+    theirs = np.full(len(truth), answers.mean())
+    if 0 < answers.sum() < trials:
+        theirs = LogisticRegression().fit(cues[conditions], answers).predict_proba(cues)[:, 1]
+    covered = np.mean((estimate.lower <= truth) & (truth <= estimate.upper))
+    return rmse(estimate.probability, truth) ** 2, rmse(theirs, truth) ** 2, float(covered)
+
+
 @main.command("false-positives")
 @click.option("--listeners", default=12, show_default=True)
 @click.option("--studies", default=300, show_default=True)
@@ -115,6 +158,12 @@ def speed() -> None:
         print(
             f"{name:16} first listener {first:.2f} ms, 200th {later:.2f} ms ({between:.2f} s to start); {peak:.0f} MB"
         )
+    scales = {"6 points": Scale.ratings(1, 6), "slider": Scale.slider()}
+    scales |= {f"{count} categories": Scale.choices(*"abcdefgh"[:count]) for count in (3, 8)}
+    designs = small, _crossed(vot=range(7), f0=range(7)), binary, graded
+    for name, scale in scales.items():
+        times = [_per_trial(_random_trial(Learner(design, seed=1, scale=scale))) for design in designs]
+        print(f"{name:16} 16, 49, 2^10 and 4^5 conditions:", ", ".join(f"{each:.1f}" for each in times), "ms")
     print(f"questplus, 16 conditions, five weights on a 7-point grid: {_per_trial(_questplus_trial(small)):.1f} ms")
 
 
@@ -131,6 +180,18 @@ def _per_trial(trial: Callable[[], object]) -> float:
 def _our_trial(learner: Learner, truth: np.ndarray) -> Callable[[], object]:
     trials = play(learner, Agent(truth, 1), 64)
     return lambda: (next(trials), learner.finished)
+
+
+def _random_trial(learner: Learner) -> Callable[[], object]:
+    rng = np.random.default_rng(0)
+
+    def trial() -> bool:
+        condition = learner.ask()
+        response = learner.scale.response_at(int(rng.integers(learner.scale.size)))
+        learner.tell(condition, response, learner.ask_item(condition))
+        return learner.finished
+
+    return trial
 
 
 def _questplus_trial(design: Design) -> Callable[[], object]:

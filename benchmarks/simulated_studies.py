@@ -9,13 +9,16 @@ import click
 import numpy as np
 from scipy.special import logit
 
-from lingual_al import Design, Learner, Scale
+from lingual_al import Design, Scale
 from lingual_al.cues.answers import Answers, Tally
+from lingual_al.cues.cohort import Cohort
 from lingual_al.cues.joint.weights import StudyWeights
+from lingual_al.cues.methods import OWN_RULE, LearnerMethod
+from lingual_al.cues.priors import starting_prior
 from lingual_al.cues.results import WeightSummary
 from lingual_al.cues.scale import Response
 
-LISTENERS = 20
+LISTENERS, FEWEST_TRIALS = 20, 16
 BIAS_SD, ITEM_BIAS_SD = 0.6, 0.4
 STRETCH_SD, GAP_SD = 0.3, 0.3  # how listeners differ in the log of a scale's width, and of each gap besides
 SCALES = {
@@ -91,23 +94,6 @@ class Study:
 
         return respond
 
-    def run(self, method: str, trials: int, *, stop_early: bool = False) -> list[list[tuple]]:
-        """Each listener's rows for `Answers`."""
-        least = 16 if stop_early else trials
-        learner = Learner(self.design, method, self.seed, scale=self.scale, min_trials=least, max_trials=trials)
-        sessions = []
-        for listener in range(LISTENERS):
-            if listener:
-                learner.next_listener()
-            respond, rows = self.responder(listener), []
-            while not learner.finished:
-                condition = learner.ask()
-                item = learner.ask_item(condition)
-                rows.append((f"{listener:02}", condition, respond(condition, item), item))
-                learner.tell(condition, rows[-1][2])
-            sessions.append(rows)
-        return sessions
-
     def run_at_random(self, trials: int) -> list[list[tuple]]:
         """Without a learner, which is much quicker."""
         rng, sessions = np.random.default_rng(self.seed + 1), []
@@ -133,6 +119,51 @@ class Study:
         """Listeners' estimated and true main weights for the first label, shaped (2, listeners, cues)."""
         estimates = [_main_weights(summary)[0] for summary in self.fit(sessions, trials)[0].of_listeners()]
         return np.array([estimates, self.coefficients[:, 0, 1:]])
+
+
+def run(studies: list[Study], method: str, trials: int, *, stop_early: bool = False) -> list[list[list[tuple]]]:
+    """By study and listener, the rows for `Answers`. The studies take their trials in step, which is quick."""
+    design, scale, rng = studies[0].design, studies[0].scale, np.random.default_rng(studies[0].seed)
+    sessions: list[list[list[tuple]]] = [[] for _ in studies]
+
+    def draw() -> np.ndarray:
+        return rng.random(len(studies))
+
+    for listener in range(LISTENERS):
+        priors = [None] * len(studies)
+        if method == "bayes":
+            priors = [
+                starting_prior(design, Answers.of_rows(list(itertools.chain(*own)), scale=scale)) for own in sessions
+            ]
+        cohort = Cohort(design, LearnerMethod(method), scale, np.arange(len(design)), priors, [listener] * len(studies))
+        responders, going = [study.responder(listener) for study in studies], np.ones(len(studies), dtype=bool)
+        for own in sessions:
+            own.append([])
+        for trial in range(1, trials + 1):
+            conditions = cohort.ask(draw)
+            items = cohort.ask_items(conditions, draw)
+            outcomes = np.zeros(len(studies), dtype=int)
+            for study in np.flatnonzero(going):
+                item = design.items[items[study]] if design.items else None
+                response = responders[study](conditions[study], item)
+                sessions[study][-1].append((f"{listener:02}", int(conditions[study]), response, item))
+                outcomes[study] = scale.outcome_of(response)
+            cohort.tell(conditions, items, outcomes if method == "bayes" else None)
+            if stop_early and trial >= FEWEST_TRIALS:
+                going &= ~cohort.meets_rule(OWN_RULE, trials)
+            if not going.any():
+                break
+    return sessions
+
+
+def _draw_studies(case: Case, answers: str, seed: int, count: int) -> list[Study]:
+    return [Study(case, SCALES[answers], number) for number in range(seed, seed + count)]
+
+
+def _own_weights(
+    studies: list[Study], sessions: list[list[list[tuple]]], trials: int | None = None
+) -> list[np.ndarray]:
+    return [study.own_weights(own, trials) for study, own in zip(studies, sessions, strict=True)]
 
 
 def _main_weights(summary: WeightSummary) -> np.ndarray:
@@ -171,11 +202,12 @@ def main() -> None:
 def coverage(answers: str, method: str, trials: int, studies: int, seed: int) -> None:
     """How often the population's 95% intervals hold the true main weights, and the bias of weights of 1 or more."""
     for name, case in CASES.items():
-        found = []
-        for number in range(seed, seed + studies):
-            study = Study(case, SCALES[answers], number)
-            sessions = study.run(method, trials, stop_early=True) if method == "bayes" else study.run_at_random(trials)
-            found.append([_main_weights(fit.of_population()) for fit in study.fit(sessions)])
+        drawn = _draw_studies(case, answers, seed, studies)
+        if method == "bayes":
+            sessions = run(drawn, method, trials, stop_early=True)
+        else:
+            sessions = [study.run_at_random(trials) for study in drawn]
+        found = [[_main_weights(fit.of_population()) for fit in fits] for fits in map(Study.fit, drawn, sessions)]
         estimate, lower, upper = np.moveaxis(np.array(found), 2, 0)
         truth = case.weights(SCALES[answers])
         covered = ((lower <= truth) & (truth <= upper)).mean(axis=0)
@@ -190,12 +222,11 @@ def coverage(answers: str, method: str, trials: int, studies: int, seed: int) ->
 def adaptive(answers: str, studies: int, seed: int) -> None:
     """What choosing trials gains, at 64 trials and under the default stopping rule."""
     for name, case in CASES.items():
-        drawn = [Study(case, SCALES[answers], number) for number in range(seed, seed + studies)]
-        balanced = [study.run("balanced", 128) for study in drawn]
-        chosen = [study.run("bayes", 128, stop_early=True) for study in drawn]
-        gain = _squared_error([study.own_weights(rows, 64) for study, rows in zip(drawn, balanced, strict=True)])
-        gain /= _squared_error([study.own_weights(study.run("bayes", 64)) for study in drawn])
-        ours, theirs = (_correlation(list(map(Study.own_weights, drawn, runs))) for runs in (chosen, balanced))
+        drawn = _draw_studies(case, answers, seed, studies)
+        balanced, chosen = run(drawn, "balanced", 128), run(drawn, "bayes", 128, stop_early=True)
+        gain = _squared_error(_own_weights(drawn, balanced, 64))
+        gain /= _squared_error(_own_weights(drawn, run(drawn, "bayes", 64)))
+        ours, theirs = (_correlation(_own_weights(drawn, sessions)) for sessions in (chosen, balanced))
         median = np.median([len(rows) for sessions in chosen for rows in sessions])
         print(f"{name:22} gain {gain:.2f}; {median:.0f} trials: r {ours:.2f}; 128 balanced: r {theirs:.2f}", flush=True)
 
@@ -205,16 +236,12 @@ def adaptive(answers: str, studies: int, seed: int) -> None:
 @seed_option
 def saving(studies: int, seed: int) -> None:
     """The share of 64 two-button trials with which six points give listeners' own weights the same error."""
-    lengths, shares = [10, 20, 32, 48, 64], []
+    lengths, shares = [10, 20, 32, 44, 56], []
     for name, case in CASES.items():
-        two, six = [], []
-        for number in range(seed, seed + studies):
-            study = Study(case, SCALES["two"], number)
-            two.append(study.own_weights(study.run("bayes", 64)))
-            study = Study(case, SCALES["ratings"], number)
-            sessions = study.run("bayes", 64)
-            six.append([study.own_weights(sessions, trials) for trials in lengths])
-        errors = [_squared_error(list(at_length)) for at_length in zip(*six, strict=True)]
+        with_two, with_six = (_draw_studies(case, answers, seed, studies) for answers in ("two", "ratings"))
+        two = _own_weights(with_two, run(with_two, "bayes", 64))
+        sessions = run(with_six, "bayes", lengths[-1])
+        errors = [_squared_error(_own_weights(with_six, sessions, trials)) for trials in lengths]
         shares.append(np.interp(1 / _squared_error(two), 1 / np.array(errors), lengths) / 64)
         print(f"{name:22} {shares[-1]:.0%}; errors {_squared_error(two):.3f} and {np.round(errors, 3)}", flush=True)
     print(f"On average {np.mean(shares):.0%}")
