@@ -65,7 +65,8 @@ CASES = {
 class Study:
     """Listeners and items drawn from a case. With two choices and with ratings, a seed gives the same ones."""
 
-    def __init__(self, case: Case, scale: Scale, seed: int) -> None:
+    def __init__(self, case: Case, scale: Scale, seed: int, *, spread: bool = False) -> None:
+        """A typical listener uses every point equally often at log-odds of 0, or with `spread` over all sounds."""
         self.design, self.scale, self.seed = case.design(), scale, seed
         rng, labels, cues = np.random.default_rng(seed), len(scale.compared), len(case.cues)
         self._columns = self.design.regression.matrix[:, : 1 + cues]
@@ -75,8 +76,11 @@ class Study:
         )
         item_sd = [ITEM_BIAS_SD] + [case.item_weight_sd] * cues
         self._items = {item: rng.normal(0, item_sd, (labels, 1 + cues)) for item in self.design.items}
-        # For a typical listener, log-odds of 0 make every point of the scale equally likely.
-        typical = np.diff(logit(np.arange(1, scale.size) / scale.size))
+        points = np.arange(1, scale.size) / scale.size
+        perceived = logit((np.arange(1000) + 0.5) / 1000)[:, None]
+        if spread:
+            perceived = perceived + self._columns[:, 1:] @ case.weights(scale)[0]
+        typical = np.diff(np.quantile(perceived, points))
         gaps = (
             typical * rng.lognormal(0, STRETCH_SD, (LISTENERS, 1)) * rng.lognormal(0, GAP_SD, (LISTENERS, len(typical)))
         )
@@ -156,8 +160,8 @@ def run(studies: list[Study], method: str, trials: int, *, stop_early: bool = Fa
     return sessions
 
 
-def _draw_studies(case: Case, answers: str, seed: int, count: int) -> list[Study]:
-    return [Study(case, SCALES[answers], number) for number in range(seed, seed + count)]
+def _draw_studies(case: Case, answers: str, seed: int, count: int, *, spread: bool = False) -> list[Study]:
+    return [Study(case, SCALES[answers], number, spread=spread) for number in range(seed, seed + count)]
 
 
 def _own_weights(
@@ -235,16 +239,22 @@ def adaptive(answers: str, studies: int, seed: int) -> None:
 @click.option("--studies", default=20, show_default=True)
 @seed_option
 def saving(studies: int, seed: int) -> None:
-    """The share of 64 two-button trials with which six points give listeners' own weights the same error."""
-    lengths, shares = [10, 20, 32, 44, 56], []
+    """The share of 64 two-button trials with which six points give listeners' own weights the same error.
+
+    Listeners either keep the points close to their boundary, whatever they hear, or spread them over all the sounds.
+    """
+    lengths, shares = [8, 16, 28, 40, 56], []
     for name, case in CASES.items():
-        with_two, with_six = (_draw_studies(case, answers, seed, studies) for answers in ("two", "ratings"))
-        two = _own_weights(with_two, run(with_two, "bayes", 64))
-        sessions = run(with_six, "bayes", lengths[-1])
-        errors = [_squared_error(_own_weights(with_six, sessions, trials)) for trials in lengths]
-        shares.append(np.interp(1 / _squared_error(two), 1 / np.array(errors), lengths) / 64)
-        print(f"{name:22} {shares[-1]:.0%}; errors {_squared_error(two):.3f} and {np.round(errors, 3)}", flush=True)
-    print(f"On average {np.mean(shares):.0%}")
+        with_two = _draw_studies(case, "two", seed, studies)
+        wanted = _squared_error(_own_weights(with_two, run(with_two, "bayes", 64)))
+        shares.append([])
+        for spread in (False, True):
+            with_six = _draw_studies(case, "ratings", seed, studies, spread=spread)
+            sessions = run(with_six, "bayes", lengths[-1])
+            errors = np.array([_squared_error(_own_weights(with_six, sessions, trials)) for trials in lengths])
+            shares[-1].append(np.interp(1 / wanted, 1 / errors, lengths, right=np.nan) / 64)
+        print(f"{name:22} points close: {shares[-1][0]:.0%}, spread: {shares[-1][1]:.0%}", flush=True)
+    print("On average, close: {:.0%}, spread: {:.0%}".format(*np.mean(shares, axis=0)))
 
 
 if __name__ == "__main__":
