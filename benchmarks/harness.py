@@ -61,8 +61,12 @@ class Bench:
     def counting_processor_time(self) -> Iterator[None]:
         """Add the processor time to the timing that is taken in this block."""
         started = processor_time()
+        own_started = time.process_time()
         yield
-        self.timings[-1].processor_seconds = processor_time() - started
+        timing = self.timings[-1]
+        timing.processor_seconds = processor_time() - started
+        if timing.interface == "command":  # this process only watched
+            timing.processor_seconds -= time.process_time() - own_started
 
     def python(self, feature: str, call: Callable[[], Any]) -> Any:
         started = time.perf_counter()

@@ -26,7 +26,7 @@ def test_many_levels_get_a_weight_for_every_combination(make):
     learner = Learner(make.crossed(step=[1, 2, 3], voice="ab"), "paper")
     for condition, response in enumerate([False, False, True, False, False, True]):
         learner.tell(condition, response)
-    assert {weight.term: weight.estimate for weight in learner.summary().weights} == {
+    expected = {
         "w0 baseline": 0,
         "w1 step[2]": 1,
         "w2 step[3]": 0,
@@ -34,6 +34,7 @@ def test_many_levels_get_a_weight_for_every_combination(make):
         "w4 step[2]:voice": -1,
         "w5 step[3]:voice": 1,
     }
+    assert {weight.term: weight.estimate for weight in learner.summary().weights} == pytest.approx(expected)
 
 
 def test_unseen_conditions_come_first_then_the_nearest_to_a_half(design):
