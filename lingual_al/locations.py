@@ -11,7 +11,7 @@ UserFolderKind = Literal["cache", "config", "data", "log"]
 _USER = PlatformDirs("lingual-al", appauthor=False)
 
 
-def bundled(name: Literal["resources", "sample_projects"]) -> Path:
+def bundled(name: Literal["resources", "sample_projects", "built_manual"]) -> Path:
     """A folder that ships with the app: inside the package when installed, beside it in a checkout."""
     package = Path(__file__).parent
     if (package / name).is_dir():

@@ -17,6 +17,7 @@ from lingual_al.project.database import DamagedDatabase
 from lingual_al.project.folder import Project, project_folder
 from lingual_al.project.layout import BEFORE_RESTORE, backup_files
 from lingual_al.project.place import Displaced
+from lingual_al.project.settings import KindOfWork, Settings
 from lingual_al.project.swapping import note_as_written
 from lingual_al.workflows.pages import PageName
 from lingual_al.workflows.samples import SAMPLES
@@ -40,7 +41,9 @@ class FolderNews:
     conflicted_copies: list[Path] = field(default_factory=list)  # not yet merged
 
 
-def create(path: Path, sample: str | None = None, runner: Runner | None = None) -> Project:
+def create(
+    path: Path, sample: str | None = None, runner: Runner | None = None, *, started_as: KindOfWork | None = None
+) -> Project:
     """Make a project in a new or empty folder, which is left as it was if anything fails."""
     if sample is not None and sample not in SAMPLES:
         raise UserError(f"{sample}: there is no such sample. Choose {' or '.join(SAMPLES)}.")
@@ -51,7 +54,7 @@ def create(path: Path, sample: str | None = None, runner: Runner | None = None) 
         if sample:
             _copy_sample(bundled("sample_projects") / sample, path, runner or Runner())
             return Project.open(path)
-        return Project.create(path)
+        return Project.create(path, Settings(started_as=started_as))
     except BaseException:
         shutil.rmtree(path, ignore_errors=True)
         raise
@@ -134,11 +137,12 @@ def first_page(project: Project) -> PageName:
         return "raters"
     if (project.path / stimuli.TABLE).exists():
         return "sessions"
+    started_as = project.settings.started_as
     if any(project.path.glob("recordings/*")):
-        return "editor"
+        return "maker" if started_as == "listening" else "editor"
     if sessions.count_answers(project):
         return "results"
-    return "stimuli"
+    return "editor" if started_as == "annotation" else "stimuli"
 
 
 def backups_of(path: Path) -> list[Backup]:

@@ -10,7 +10,7 @@ from driving import messages, settle
 from studies import read_csv
 
 from lingual_al.audio.playback import Player
-from lingual_al.gui.shell.workspace import PAGES
+from lingual_al.gui.shell.page_table import PAGES
 from lingual_al.project import backups, sessions
 from lingual_al.project.database import FORMAT
 from lingual_al.project.folder import Project

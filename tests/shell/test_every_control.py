@@ -20,17 +20,18 @@ from controls import controls_in, menu_bar_items, popup_items
 from matplotlib.figure import Figure
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from lingual_al import jobs
 from lingual_al.errors import UserError
+from lingual_al.gui.shell.page_table import PAGES
 from lingual_al.gui.shell.tasks import Tasks
-from lingual_al.gui.shell.workspace import PAGES
 from lingual_al.jobs import Cancelled, Runner
 from lingual_al.locations import bundled, user_folder
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import rater_names
-from lingual_al.workflows import samples, speech_models
+from lingual_al.workflows import manual, samples, speech_models
 from lingual_al.workflows.annotation.raters.name import set_current_rater
 from lingual_al.workflows.exchange.importing import import_files
 
@@ -93,7 +94,7 @@ def own_files(tmp_path, monkeypatch):
 
 @pytest.fixture
 def quick_work(monkeypatch):
-    """Leaves out the costs that other tests cover: starting workers, downloading, and writing a finished figure."""
+    """Leaves out the costs that other tests cover: workers, downloads, the manual, and writing a finished figure."""
 
     def in_this_process(function, waiting, pool, result_of):
         for item in waiting:
@@ -105,6 +106,8 @@ def quick_work(monkeypatch):
 
     monkeypatch.setattr(jobs, "_in_workers", in_this_process)
     monkeypatch.setattr(speech_models, "_download", no_network)
+    monkeypatch.setattr(manual, "page_file", Path)
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
     monkeypatch.setattr(Figure, "savefig", lambda figure, file, **options: file.write(b"<svg/>"))
 
 
@@ -235,6 +238,8 @@ class Explorer:
             controls += controls_in(self.window.page)
         elif not self.window.workspace:
             controls += controls_in(self.window.start)
+        else:
+            controls += controls_in(self.window.workspace.sidebar)
         return controls
 
     def _menu_items(self):

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from lingual_al.cli import COMMANDS
-from lingual_al.gui.shell.workspace import PAGES
+from lingual_al.gui.shell.page_table import PAGES
 from lingual_al.gui.widgets import TableView
 from lingual_al.locations import bundled
 
@@ -70,8 +70,8 @@ def test_every_page_opens_by_keyboard_fits_a_small_screen_and_names_its_controls
 
 def test_the_help_sheet_lists_the_keys(open_window, qtbot):
     window = open_window()
-    qtbot.keyClick(window, Qt.Key.Key_F1)
-    assert ["Help", "Keys on this page", "F1"] in window.findChild(QDialog).findChild(TableView).rows
+    qtbot.keyClick(window, Qt.Key.Key_F1, Qt.KeyboardModifier.ShiftModifier)
+    assert ["Help", "Keys on this page", "Shift+F1"] in window.findChild(QDialog).findChild(TableView).rows
 
 
 @pytest.mark.parametrize("name", COMMANDS)

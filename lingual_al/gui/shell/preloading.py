@@ -7,8 +7,8 @@ from functools import partial
 from importlib import import_module
 
 from lingual_al import workflows
+from lingual_al.gui.shell.page_table import PAGES, page_class
 from lingual_al.gui.shell.tasks import Tasks
-from lingual_al.gui.shell.workspace import PAGES, page_class
 
 _importing = threading.Lock()
 

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QSize, QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from lingual_al import __version__
@@ -18,24 +18,27 @@ from lingual_al.errors import explain
 from lingual_al.gui.shell import preloading
 from lingual_al.gui.shell.actions import Action, Menus
 from lingual_al.gui.shell.page import Context, Page
+from lingual_al.gui.shell.page_table import PAGES
 from lingual_al.gui.shell.start import StartScreen
 from lingual_al.gui.shell.task_bar import TaskBar
 from lingual_al.gui.shell.tasks import Tasks
-from lingual_al.gui.shell.workspace import Workspace
 from lingual_al.gui.widgets import choose_file, choose_folder, confirm, tell
 from lingual_al.jobs import Cancelled, Runner
-from lingual_al.workflows import recent
+from lingual_al.workflows import manual, recent
 from lingual_al.workflows.pages import PageName
 from lingual_al.workflows.samples import SampleName
 
 if TYPE_CHECKING:
     from lingual_al.gui.shell.watch import FolderWatch
+    from lingual_al.gui.shell.workspace import Workspace
     from lingual_al.project.folder import Project
+    from lingual_al.project.settings import KindOfWork
 
 _BACKUP_EVERY_MS = 10 * 60 * 1000
 _STATUS_MESSAGE_MS = 8000
 _LOAD_TASK = "load"
 _BACKUP_TASK = "backup"
+_MANUAL_TASK = "manual"
 _WAY_ON = "If that computer has crashed, or this is only a copy of the folder, you can open it anyway."
 _ABOUT = f"Lingual AL {__version__}\nFree software under the GNU GPL, version 3 or later."
 
@@ -43,6 +46,7 @@ _ABOUT = f"Lingual AL {__version__}\nFree software under the GNU GPL, version 3 
 class _LoadedProject(NamedTuple):
     project: "Project"
     first_page: PageName
+    kinds: set["KindOfWork"]
     erasure_leftovers: list[Path]
 
 
@@ -88,7 +92,7 @@ class MainWindow(QMainWindow):
         def create(runner: Runner) -> "Project":
             from lingual_al.workflows import projects
 
-            return projects.create(path, sample, runner)
+            return projects.create(path, sample, runner, started_as=PAGES[page].section if page else None)
 
         self._load("Making the project", path, create, page)
 
@@ -165,11 +169,13 @@ class MainWindow(QMainWindow):
 
         def load(runner: Runner) -> _LoadedProject:
             preloading.import_workflows()
-            from lingual_al.workflows import projects
+            from lingual_al.workflows import kinds_of_work, projects
 
             project = work(runner)
             leftovers = projects.erasure_leftovers(project, restored=restored)
-            return _LoadedProject(project, page or projects.first_page(project), leftovers)
+            return _LoadedProject(
+                project, page or projects.first_page(project), kinds_of_work.kinds_of(project), leftovers
+            )
 
         self.tasks.start(label, load, self._show, key=_LOAD_TASK, failed=partial(self._refused, path))
 
@@ -191,11 +197,12 @@ class MainWindow(QMainWindow):
     def _show(self, loaded: _LoadedProject) -> None:
         from lingual_al.gui.listening.participants.leftovers import show_leftovers
         from lingual_al.gui.shell.watch import FolderWatch
+        from lingual_al.gui.shell.workspace import Workspace
         from lingual_al.gui.widgets.devices import new_player
 
         context = Context(loaded.project, self.tasks, new_player())
         context.said.connect(lambda text: self.statusBar().showMessage(text, _STATUS_MESSAGE_MS))
-        self.workspace = Workspace(context)
+        self.workspace = Workspace(context, loaded.kinds)
         self.workspace.page_changed.connect(self._update)
         self._stack.addWidget(self.workspace)
         self._stack.setCurrentWidget(self.workspace)
@@ -222,6 +229,18 @@ class MainWindow(QMainWindow):
         if self.workspace and self.workspace.free():
             self.close_project()
 
+    def _open_help_on_page(self) -> None:
+        name = self.workspace.name if self.workspace else None
+        self._open_manual(PAGES[name].topic if name else "index")
+
+    def _open_manual(self, topic: str) -> None:
+        def show(file: Path) -> None:
+            if not QDesktopServices.openUrl(QUrl.fromLocalFile(file)):
+                tell(self, f"No web browser could be started. The manual's page is {file}.", problem=True)
+
+        if self.workspace is None or self.workspace.free():  # a browser must not cover a participant's screen
+            self.tasks.start("Opening the manual", lambda _: manual.page_file(topic), show, key=_MANUAL_TASK)
+
     def _update(self) -> None:
         """Bring the menus and the title into line with the open project and its visible page."""
         self.menus.show(self._action_table())
@@ -246,7 +265,9 @@ class MainWindow(QMainWindow):
             table += self.workspace.action_table()
         table += [
             Action("File", "Quit", self.close, ["Ctrl+Q"]),
-            Action("Help", "Keys on this page", self.menus.show_keys, ["F1"]),
+            Action("Help", "Manual", partial(self._open_manual, "index")),
+            Action("Help", "Help on this page", self._open_help_on_page, ["F1"]),
+            Action("Help", "Keys on this page", self.menus.show_keys, ["Shift+F1"]),
             Action("Help", "About Lingual AL", partial(tell, self, _ABOUT)),
         ]
         return table

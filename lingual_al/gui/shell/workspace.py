@@ -1,89 +1,21 @@
 """An open project: the sidebar and its pages."""
 
-import pkgutil
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lingual_al.gui.shell.actions import Action
 from lingual_al.gui.shell.page import Context, Page
+from lingual_al.gui.shell.page_table import PAGES, page_class
+from lingual_al.gui.shell.sidebar import Sidebar
 from lingual_al.gui.widgets import row, tell
+from lingual_al.project.settings import KindOfWork
+from lingual_al.workflows import kinds_of_work
 from lingual_al.workflows.pages import PageName
 
-SidebarSection = Literal["listening", "annotation"]
-SECTION_TITLES: dict[SidebarSection, str] = {"listening": "Cue weighting", "annotation": "Anticipation nuclei"}
-
-
-class PageEntry(NamedTuple):
-    section: SidebarSection
-    title: str
-    class_name: str
-
-
-# In the sidebar's order. A page's class is in gui/<section>/<name>/page.py, which is imported when first needed.
-PAGES: dict[PageName, PageEntry] = {
-    "planning": PageEntry("listening", "Plan", "PlanningPage"),
-    "maker": PageEntry("listening", "Make stimuli", "MakerPage"),
-    "stimuli": PageEntry("listening", "Set up", "StimuliPage"),
-    "sessions": PageEntry("listening", "Run", "SessionsPage"),
-    "participants": PageEntry("listening", "Participants", "ParticipantsPage"),
-    "results": PageEntry("listening", "Results", "ResultsPage"),
-    "editor": PageEntry("annotation", "Annotate", "EditorPage"),
-    "raters": PageEntry("annotation", "Raters", "RatersPage"),
-    "marks": PageEntry("annotation", "Marks", "MarksPage"),
-    "detector": PageEntry("annotation", "Detector", "DetectorPage"),
-}
-_PAGE_NAME_ROLE = Qt.ItemDataRole.UserRole
-
-
-def page_class(name: PageName) -> type[Page]:
-    """Import a page's class. Only the window's thread may call this."""
-    entry = PAGES[name]
-    found: type[Page] = pkgutil.resolve_name(f"lingual_al.gui.{entry.section}.{name}.page:{entry.class_name}")
-    return found
-
-
-class Sidebar(QListWidget):
-    """The list of pages, under their sections' headings."""
-
-    picked = Signal(str)  # a page's name
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._items: dict[PageName, QListWidgetItem] = {}
-        self.setObjectName("sidebar")
-        self.setAccessibleName("Pages")
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        widest = max(self.fontMetrics().horizontalAdvance(title) for title in SECTION_TITLES.values())
-        self.setFixedWidth(widest + 30)
-        for section in SECTION_TITLES:
-            self._add_section(section)
-        self.itemSelectionChanged.connect(self._announce)
-
-    def highlight(self, name: PageName) -> None:
-        """Select a page's line without reporting it as picked."""
-        self.blockSignals(True)
-        self.setCurrentItem(self._items[name])
-        self.blockSignals(False)
-
-    def _add_section(self, section: SidebarSection) -> None:
-        heading = self._add_line(SECTION_TITLES[section])
-        heading.setFlags(Qt.ItemFlag.NoItemFlags)
-        for name, entry in PAGES.items():
-            if entry.section == section:
-                self._items[name] = self._add_line(entry.title)
-                self._items[name].setData(_PAGE_NAME_ROLE, name)
-
-    def _add_line(self, caption: str) -> QListWidgetItem:
-        item = QListWidgetItem(caption, self)
-        item.setSizeHint(QSize(0, self.fontMetrics().height() * 2))
-        return item
-
-    def _announce(self) -> None:
-        for item in self.selectedItems():
-            self.picked.emit(item.data(_PAGE_NAME_ROLE))
+_KINDS_TASK = "kinds of work"
 
 
 class Workspace(QWidget):
@@ -91,20 +23,24 @@ class Workspace(QWidget):
 
     page_changed = Signal()
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, kinds: set[KindOfWork]) -> None:
         super().__init__()
         self.context = context
+        self._kinds = kinds
         self.pages: dict[PageName, Page] = {}
         self.name: PageName | None = None  # of the visible page
         self._stack = QStackedWidget()
         self.sidebar = Sidebar()
         self.sidebar.picked.connect(self.go)
+        self.sidebar.all_pages.setChecked(context.project.settings.all_pages)
+        self.sidebar.all_pages.clicked.connect(self._set_all_pages)
         layout = row(self.sidebar, (self._stack, 1))
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         self.setLayout(layout)
         context.page_wanted.connect(self.go)
         context.changed.connect(self._refresh)
+        context.changed.connect(self._find_kinds)
 
     @property
     def page(self) -> Page | None:
@@ -130,8 +66,7 @@ class Workspace(QWidget):
             if name != self.name and self.free():
                 self._switch(name)
         finally:
-            if self.name:  # the user may have clicked a page that did not open
-                self.sidebar.highlight(self.name)
+            self.sidebar.show_pages(self._kinds, self.name)  # the user may have clicked a page that did not open
         if target and name == self.name:
             self.pages[name].reveal(**target)
 
@@ -147,10 +82,26 @@ class Workspace(QWidget):
             self._stack.addWidget(self.pages[name])
         if self.page:
             self.page.leave()
+        if self.name and PAGES[self.name].section not in self._kinds:
+            self._find_kinds()
         self.name = name
         self._stack.setCurrentWidget(self.pages[name])
         self.page_changed.emit()
         self._refresh()
+
+    def _set_all_pages(self, shown: bool) -> None:
+        self._show_kinds(self._kinds)
+        kinds_of_work.set_all_pages(self.context.project, shown)
+        self._find_kinds()
+
+    def _find_kinds(self) -> None:
+        """Work of the other kind may have come in, and its pages then stay."""
+        project = self.context.project
+        self.context.tasks.start("", lambda _: kinds_of_work.kinds_of(project), self._show_kinds, key=_KINDS_TASK)
+
+    def _show_kinds(self, kinds: set[KindOfWork]) -> None:
+        self._kinds = kinds
+        self.sidebar.show_pages(kinds, self.name)
 
     def _refresh(self) -> None:
         if self.page:

@@ -55,11 +55,12 @@ QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QGroupBox {{ font-weight: 600; }}
 QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 6px; }}
-QListWidget#sidebar {{ background: {window}; border: none; border-right: 1px solid {line}; outline: none; }}
-QListWidget#sidebar::item {{ padding-left: 10px; border-left: 3px solid transparent; }}
-QListWidget#sidebar::item:selected {{ background: {paper}; color: {ink}; border-left-color: {accent}; }}
-QListWidget#sidebar::item:selected:focus {{ background: {accent}; color: white; }}
-QListWidget#sidebar::item:disabled {{ color: {muted}; padding: 10px 0 0 4px; }}
+#sidebar {{ border-right: 1px solid {line}; }}
+#sidebar QListWidget {{ background: {window}; border: none; outline: none; }}
+#sidebar QListWidget::item {{ padding-left: 10px; border-left: 3px solid transparent; }}
+#sidebar QListWidget::item:selected {{ background: {paper}; color: {ink}; border-left-color: {accent}; }}
+#sidebar QListWidget::item:selected:focus {{ background: {accent}; color: white; }}
+#sidebar QListWidget::item:disabled {{ color: {muted}; padding: 10px 0 0 4px; }}
 """
 
 

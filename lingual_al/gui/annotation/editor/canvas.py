@@ -49,7 +49,7 @@ class Canvas(QWidget):
         self._active: Key | None = None
         self._drag: MouseDrag | None = None
         self.setAccessibleName("Waveform, spectrogram, contours and tiers")
-        self.setAccessibleDescription("Tab plays, N goes to the next stretch, F6 leaves, F1 lists the keys.")
+        self.setAccessibleDescription("Tab plays, N goes to the next stretch, F6 leaves, Shift+F1 lists the keys.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
