@@ -1,4 +1,4 @@
-"""python -m benchmarks.measurements {praat,syllables,counts,hour} [SEGMENTS.csv]: the figures of docs/measurements.md.
+"""python -m benchmarks.measurements {praat,syllables,counts,hour} [SEGMENTS.csv]: the figures of docs/validation.md.
 
 praat       the differences from Praat's own queries, on the rows of a segment table
 syllables   the proposed syllables against the known ones of synthetic French (needs espeak-ng)
