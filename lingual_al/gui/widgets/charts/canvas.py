@@ -175,7 +175,7 @@ class ChartCanvas(pg.GraphicsView):
         rows, columns = layout.grid_of(chart)
         x_title = layout.wrapped(chart.x.label, self.width() - _GAP, measure)
         below = line + _TICK_ROOM + line * len(x_title)
-        y_title = layout.wrapped(chart.y.label, self.height(), measure)
+        y_title = layout.wrapped(chart.y.label, self.height() - below, measure)
 
         if chart.y.categories:
             widest = min(_WIDEST_CATEGORY, self.width() * 3 // 5)

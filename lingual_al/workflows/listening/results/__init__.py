@@ -2,8 +2,8 @@
 
 These modules return data:
     analysis        the joint fit of a project's answers or of a table's
-    occasions       blocks and visits, as factors of that fit
     weights         the same for a path, as the `weights` command needs it
+    occasions       blocks and visits, as factors of that fit
     readout         what there is to show of everyone, a group or one session
     session_blocks  a session's own running estimates, block by block
     categories      a result label by label

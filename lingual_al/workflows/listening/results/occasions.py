@@ -86,14 +86,18 @@ def occasion_of(design: Design, condition: int) -> Occasion:
     return tuple(design.conditions[condition][factor] for factor in design.occasions)
 
 
+def occasion_terms(design: Design) -> set[str]:
+    """The names of the terms that have a block or a visit in them."""
+    positions = {design.factors.index(factor) for factor in design.occasions}
+    if not positions:
+        return set()
+    return {term_name(design, term) for term in design.regression.terms if not positions.isdisjoint(term.factors)}
+
+
 def without_absent_terms(design: Design, weights: Sequence[Weight]) -> list[Weight]:
     """Not everyone has every block on every visit. The interactions that would need it are then not worth a row."""
-    if not design.occasions:
-        return list(weights)
-    positions = {design.factors.index(factor) for factor in design.occasions}
-    interactions = [term for term in design.regression.terms if len(term.factors) > 1]
-    with_occasions = {term_name(design, term) for term in interactions if not positions.isdisjoint(term.factors)}
-    return [weight for weight in weights if weight.separable or weight.term not in with_occasions]
+    optional = occasion_terms(design)
+    return [weight for weight in weights if weight.separable or weight.order == 1 or weight.term not in optional]
 
 
 def main_changes(summary: Summary) -> list[tuple[Occasion, Occasion]]:

@@ -42,4 +42,4 @@ def predict_labels(project: Project, design: Design, scale: Scale, summary: Summ
 
 def _ties(summary: Summary) -> np.ndarray:
     second, first = np.sort(summary.estimate.probability, axis=1)[:, -2:].T
-    return np.isclose(first, second, rtol=0, atol=2e-8)
+    return np.asarray(first - second < 2e-8)

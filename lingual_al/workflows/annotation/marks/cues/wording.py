@@ -12,7 +12,7 @@ from lingual_al.workflows.annotation.marks.cues.choice import MOST_EXPLAINED, MO
 from lingual_al.workflows.annotation.marks.cues.fit import RaterCues
 from lingual_al.workflows.annotation.marks.wording import MEASURE_CAPTIONS
 from lingual_al.workflows.listening.results.arrangement import in_reading_order
-from lingual_al.workflows.listening.results.charts import weights_chart
+from lingual_al.workflows.listening.results.charts.weights import weights_chart
 
 # The step that a slope is given for, by the cue's unit. No syllable varies by a whole second.
 _STEPS = {"st": (1.0, "st"), "dB": (1.0, "dB"), "s": (0.1, "100 ms")}

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from lingual_al.cues.methods import LearnerMethod
 from lingual_al.cues.results import Summary
+from lingual_al.figures import layout
 from lingual_al.figures.chart import Chart
 from lingual_al.project.settings.figures import Arrangement, FigureEdits, FigureSettings
 from lingual_al.words import capitalised
@@ -18,12 +19,7 @@ from lingual_al.workflows.listening.results.charts import heat_map, occasions, p
 from lingual_al.workflows.listening.results.charts.conditions import place_options
 from lingual_al.workflows.listening.results.charts.listeners import ListenerCharts
 from lingual_al.workflows.listening.results.charts.style import StudyStyle
-from lingual_al.workflows.listening.results.charts.weights import (
-    category_weights_chart,
-    group_weights_chart,
-    weights_chart,
-)
-from lingual_al.workflows.listening.results.occasions import without_absent_terms
+from lingual_al.workflows.listening.results.charts.weights import cue_weights_chart, group_weights_chart
 from lingual_al.workflows.listening.results.readout import Readout, SessionReadout, SubjectKind
 from lingual_al.workflows.listening.results.wording.answers import estimates_noun, occasion_noun
 
@@ -107,7 +103,11 @@ class ReadoutFigures:
             if len(of_weights.chart.y.categories) > _MOST_ROWS_IN_HALF:
                 further = further[:1]
         figures = [self.figure(kind) for kind in further if kind in self.own_kinds + self.study_kinds]
-        return OverviewFigures(of_weights, self.figure(FigureKind.PROBABILITIES), figures)
+        of_conditions = self.figure(FigureKind.PROBABILITIES)
+        rows, _ = layout.grid_of(of_conditions.chart)
+        if rows > 1 and FigureKind.OCCASION_PROBABILITIES in self.own_kinds:  # it needs no panel for each occasion
+            of_conditions = self.figure(FigureKind.OCCASION_PROBABILITIES)
+        return OverviewFigures(of_weights, of_conditions, figures)
 
     def caption(self, kind: FigureKind) -> str:
         """A figure's short name in a list."""
@@ -229,13 +229,10 @@ class ReadoutFigures:
 
     def _fixed_chart(self, kind: FigureKind) -> Chart:
         readout = self._readout
-        if kind is FigureKind.WEIGHTS and readout.scale.has_categories:
-            return category_weights_chart(self._style, readout.summary)
         if kind is FigureKind.OCCASION_WEIGHTS:
             return occasions.weights_by_occasion(self._style, readout.summary, self._members())
         if kind is FigureKind.WEIGHTS:
-            weights = without_absent_terms(readout.design, readout.summary.weights)
-            return weights_chart(weights, self._style.answer, self._style.term)
+            return cue_weights_chart(self._style, readout.summary, averaged=not self._is_running)
         if kind is FigureKind.GROUP_WEIGHTS:
             return group_weights_chart(self._study_style, self._analysis.fit)
         if kind is FigureKind.LISTENER_WEIGHTS:

@@ -18,6 +18,7 @@ from lingual_al.workflows.listening.results.occasions import main_changes
 from lingual_al.workflows.listening.results.wording.occasions import WITHIN_LISTENERS
 
 _UNKNOWN = Interval(np.nan, np.nan, np.nan)
+_EACH_LISTENER = "each listener, from the joint fit"  # which draws them towards everyone
 _MOST_LISTENERS_DRAWN = 60  # more would be a grey smear
 
 
@@ -50,7 +51,7 @@ def weights_by_occasion(style: StudyStyle, summary: Summary, listeners: Sequence
         if _shows(style, listeners):
             paths = np.array([[*_values(listener, occasions, read)[0], np.nan] for listener in listeners])
             places = np.tile(np.arange(paths.shape[1]), len(paths))
-            layers.append(Line(paths.ravel(), places, "each listener", GREY, faint=True))
+            layers.append(Line(paths.ravel(), places, _EACH_LISTENER, GREY, faint=True))
         panels.append(Panel(style.term(term), layers + _estimates(style, parts, rows, read)))
     title = f"Cue weights by {style.occasion_noun}, with 95% intervals"
     key = style.name(ANSWER) if style.scale.has_categories else ""
@@ -79,7 +80,7 @@ def boundary_changes(
         own = np.concatenate([_values(listener, rows, read)[0] for listener in listeners])
         places = np.tile(np.arange(len(rows)) + 0.2, len(listeners))
         if np.isfinite(own).any():
-            layers.append(Points(own, places, "each listener", GREY, hollow=True, size=0.6))
+            layers.append(Points(own, places, _EACH_LISTENER, GREY, hollow=True, size=0.6))
     chart = Chart(
         f"Change in the boundary on {style.name(arrangement.x)}, with 95% intervals",
         Axis(f"Change in the boundary on {style.with_unit(arrangement.x)}"),

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from lingual_al.cues.reaction_times import ReactionTimes
 from lingual_al.cues.results import Summary
 from lingual_al.cues.scale import AnswerKind, Scale
@@ -83,10 +85,12 @@ def _estimates_axis(style: StudyStyle) -> Axis:
 
 
 def _points(scale: Scale) -> list[tuple[float, str]] | None:
-    """A rating scale has no numbers between its points."""
-    if scale.kind != AnswerKind.RATING:
+    """A rating scale's points, or a slider's quarters. Round numbers might leave out the ends."""
+    if not scale.is_ordered:
         return None
-    return [(point, str(point).replace("-", "−")) for point in range(scale.lowest, scale.highest + 1)]
+    count = scale.size if scale.kind == AnswerKind.RATING else 5
+    points = np.linspace(scale.lowest, scale.highest, count).tolist()
+    return [(point, f"{point:g}".replace("-", "−")) for point in points]
 
 
 def _difference_axis(style: StudyStyle) -> Axis:

@@ -9,9 +9,9 @@ from lingual_al.cues.results import StudyFit, Summary, Weight
 from lingual_al.figures.chart import GREY, INK, Axis, Chart, Layer, Panel, Points, Rule
 from lingual_al.words import counted
 from lingual_al.workflows.listening.results import arrangement
-from lingual_al.workflows.listening.results.categories import compared_fits, compared_summaries
+from lingual_al.workflows.listening.results.categories import compared_fits
 from lingual_al.workflows.listening.results.charts.style import Look, StudyStyle
-from lingual_al.workflows.listening.results.occasions import without_absent_terms
+from lingual_al.workflows.listening.results.occasions import occasion_terms, without_absent_terms
 
 _MOST_WEIGHTS = 80
 _MOST_DIRECTIONS = 6  # in the note under the weights
@@ -42,11 +42,29 @@ def weights_chart(weights: Sequence[Weight], answer: str, name_of: Callable[[str
     return Chart(title, weight_axis(answer), _term_axis(shown, name_of), layers, note)
 
 
-def category_weights_chart(style: StudyStyle, summary: Summary) -> Chart:
+def cue_weights_chart(style: StudyStyle, summary: Summary, *, averaged: bool) -> Chart:
+    """The cues' own terms. If they are `averaged` over occasions, the figure of those shows how they changed."""
+    of_occasions = occasion_terms(style.fitted)
+    weights = [weight for weight in summary.weights if weight.term not in of_occasions]
+    if style.scale.has_categories:
+        chart = _category_weights_chart(style, weights)
+    else:
+        chart = weights_chart(weights, style.answer, style.term)
+    if not averaged or not of_occasions:
+        return chart
+    subject, comma, rest = chart.title.partition(",")
+    return replace(chart, title=f"{subject} averaged over {style.occasion_noun}{comma}{rest}")
+
+
+def _category_weights_chart(style: StudyStyle, weights: Sequence[Weight]) -> Chart:
     """Each label's weights against the reference. A term is drawn if any label's own chart would have it."""
-    by_label = {style.label_look(label): part.weights for label, part in compared_summaries(summary).items()}
-    terms = _terms_worth_drawing(summary.weights, by_label.values())
-    orders = {weight.term: weight.order for weight in without_absent_terms(style.fitted, summary.weights)}
+    weights = [weight for weight in weights if weight.order <= 2]  # as in the joint fit
+    by_label = {
+        style.label_look(label): [weight for weight in weights if weight.label == label]
+        for label in style.scale.compared
+    }
+    terms = _terms_worth_drawing(weights, by_label.values())
+    orders = {weight.term: weight.order for weight in weights}
     terms.sort(key=lambda term: orders[term])  # rare answers' interactions are large and vague, and would bury the cues
     left_out = len(orders) - len(terms)
     title = "Cue weights, with 95% intervals"

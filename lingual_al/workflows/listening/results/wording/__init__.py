@@ -15,7 +15,7 @@ from lingual_al.workflows.listening.participants.counting import SessionStatus
 from lingual_al.workflows.listening.results.analysis import Scope, ScopedSummary
 from lingual_al.workflows.listening.results.arrangement import from_paper, in_reading_order
 from lingual_al.workflows.listening.results.cells import in_own_numbers
-from lingual_al.workflows.listening.results.occasions import occasion_kind, without_absent_terms
+from lingual_al.workflows.listening.results.occasions import occasion_kind, occasion_terms, without_absent_terms
 from lingual_al.workflows.listening.results.predictions import PredictedLabel
 from lingual_al.workflows.listening.results.readout import (
     PooledReadout,
@@ -134,9 +134,11 @@ def _errors_sentence(errors: ProbabilityErrors, caption: str, *, agent: bool) ->
 
 
 def weights_table(design: Design, weights: Sequence[Weight], scale: Scale, note: str = "") -> TextTable:
-    """The weights in reading order. One that cannot be told apart from others has no figures."""
+    """The weights in reading order, with those of occasions last. One that cannot be told apart has no figures."""
     rows = []
-    for weight in in_reading_order(without_absent_terms(design, weights)):
+    of_occasions = occasion_terms(design)
+    in_order = in_reading_order(without_absent_terms(design, weights))
+    for weight in sorted(in_order, key=lambda weight: weight.term in of_occasions):
         estimate = interval = ""
         if weight.separable:
             estimate = f"{weight.estimate:+.2f}"
