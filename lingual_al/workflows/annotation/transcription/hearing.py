@@ -19,7 +19,7 @@ from lingual_al.speech.recognising import Hearing, LanguageRule, recognise
 from lingual_al.workflows.annotation.transcription.passages import PhrasePlace, PlannedPassage
 
 _MEMORY_BYTES = 2.4e9  # that all copies of the model may take together
-_RUNTIME_BYTES = 4e8  # that a process takes beyond its model
+_RUNTIME_BYTES = 5.5e8  # that a process takes beyond its model
 _BATCH = 4  # passages that are decoded together; more gain little, and take more memory
 _WORDS_FOR_LANGUAGE = 20  # that settle a recording's usual language
 
