@@ -175,7 +175,7 @@ class _FakeRing:
 class _FakeAction:
     def __init__(self, ring=None):
         self.ring, self.actual_time, self.done_frames = ring, -1.0, 0
-        self.stats = SimpleNamespace(blocks=0, output_underflows=0)
+        self.stats = SimpleNamespace(blocks=1, output_underflows=0)
 
 
 class _FakeMixer:
@@ -201,7 +201,7 @@ class _FakeMixer:
         self._closed = True
 
     def fetch_and_reset_stats(self):
-        return _FakeAction()  # with no count of blocks, each sound goes by its own time
+        return _FakeAction()  # no two counts fall in one block, so each sound goes by its own time
 
     def play_buffer(self, silence, channels):
         return self._begun(_FakeAction())

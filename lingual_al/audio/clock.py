@@ -6,7 +6,7 @@ from statistics import median
 
 _READINGS = 31  # how many of the latest the clock goes by
 _READINGS_OF_A_GAP = 3  # in a row, since a single one may just be late
-_SHORTEST_GAP_SECONDS = 0.002
+_SHORTEST_GAP_SECONDS = 0.008  # under WASAPI's period of 10 ms, and over PulseAudio's corrections of its clock
 _SAME_GAP_SECONDS = 0.15  # one gap may be reported with several readings
 
 

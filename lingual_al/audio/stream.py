@@ -114,8 +114,7 @@ class OutputStream:
             sound = self._untimed.popleft()
             before, after = (count.stats for count in sound.counts)
             self._blocks += before.blocks + after.blocks
-            # The callback runs the newest order first. So if it took all three in one block, `after` has every count.
-            if after.blocks and not before.blocks:
+            if not after.blocks:  # the callback took all three orders in one block
                 sound.first_frame = self._blocks * outputs.BLOCK_FRAMES
             sound.heard_at = self._heard_at(sound)
             underflow = bool(before.output_underflows or after.output_underflows)

@@ -4,13 +4,15 @@ import os
 import subprocess
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
 from sound_server import RATE, holds
 
+from lingual_al.audio.clock import StreamClock
 from lingual_al.audio.outputs import Device
 from lingual_al.audio.playback import Player
 from lingual_al.errors import UserError
@@ -52,6 +54,29 @@ def test_a_real_server_receives_each_sound_whole_and_sample_exact(null_sink, pla
             wait(partial(holds, heard, sound))
 
 
+def test_an_onset_rests_on_many_readings_of_a_real_drivers_clock(null_sink, player, monkeypatch):
+    frames, note = [], StreamClock.note
+
+    def note_and_keep(clock, frame, *reading):
+        frames.append(frame)
+        note(clock, frame, *reading)
+
+    monkeypatch.setattr(StreamClock, "note", note_and_keep)
+    play_through(player.play(noise(RATE), RATE))
+    assert len(set(frames) - {None}) > len(frames) / 4
+
+
+def test_the_clock_ignores_a_late_reading_and_notices_an_unreported_gap():
+    clock = StreamClock(1000)
+    for frame in range(0, 1000, 20):
+        clock.note(frame, 5 + frame / 1000 + (0.008 if frame == 980 else 0), underflow=False)
+    assert clock.time_of(1000) == pytest.approx(6) and not clock.gaps_between(0, None)
+    for frame in range(1000, 1100, 20):
+        clock.note(frame, 5.05 + frame / 1000, underflow=False)
+    assert clock.time_of(2000) == pytest.approx(7.05)
+    assert (clock.gaps_between(5, 5.9), clock.gaps_between(5.9, 6.1)) == (0, 1)
+
+
 def test_a_sound_stays_whole_while_python_is_held_up(null_sink, player):
     sound = noise(RATE // 2)
 
@@ -84,15 +109,20 @@ def test_a_stalled_process_logs_its_dropout_and_gets_a_longer_buffer_for_a_while
 
 
 def test_a_real_server_tells_when_the_output_or_our_stream_is_silent(null_sink, player):
-    play_through(player.play(noise(100), RATE))
-    our_stream = null_sink.pactl("list", "short", "sink-inputs").split()[0]
-    for part, name in [("sink", "Headphones"), ("sink-input", our_stream)]:
-        for control, off, on in [("mute", "1", "0"), ("volume", "0", "50%")]:
+    def is_set(part, control, value):
+        """Our stream is made anew after each underrun, so on a busy machine it may be missing for a moment."""
+        with suppress(IndexError, subprocess.CalledProcessError):
+            name = "Headphones" if part == "sink" else null_sink.pactl("list", "short", "sink-inputs").split()[0]
+            null_sink.pactl(f"set-{part}-{control}", name, value)
+            return True
+
+    with null_sink.record():  # or the idle sink would keep a new stream waiting
+        for part, (control, off, on) in product(["sink", "sink-input"], [("mute", "1", "0"), ("volume", "0", "50%")]):
             playback = player.play(noise(RATE), RATE, loop=True)
             assert not playback.was_muted
-            null_sink.pactl(f"set-{part}-{control}", name, off)
+            wait(partial(is_set, part, control, off))
             wait(partial(getattr, playback, "was_muted"))
-            null_sink.pactl(f"set-{part}-{control}", name, on)
+            wait(partial(is_set, part, control, on))
             wait(lambda: not player.muted)
             assert playback.was_muted
 
