@@ -21,7 +21,7 @@ MAX_DEGREE = 8  # of the curve along an ordered factor
 _ROOM = 64  # columns; interactions are added, simplest first, while they fit
 _ROOM_FOR_PAIRS = 192
 
-Block = Counter[int]  # the degree of each factor in one effect; empty for the bias
+EffectDegrees = Counter[int]  # the degree of each factor in one effect; empty for the bias
 
 
 class EffectKind(IntEnum):
@@ -113,9 +113,9 @@ def _helmert(size: int) -> np.ndarray:
     return np.asarray(contrasts / np.sqrt(np.mean(contrasts**2, axis=0)))
 
 
-def _choose_blocks(contrasts: list[list[np.ndarray]]) -> list[Block]:
+def _choose_blocks(contrasts: list[list[np.ndarray]]) -> list[EffectDegrees]:
     """The bias, every main effect with its bends, and then interactions by their total degree."""
-    blocks: list[Block] = [Counter()]
+    blocks: list[EffectDegrees] = [Counter()]
     for factor, degrees in enumerate(contrasts):
         blocks += [Counter({factor: degree}) for degree in range(1, len(degrees) + 1)]
     for total_degree in count(2):
@@ -127,7 +127,7 @@ def _choose_blocks(contrasts: list[list[np.ndarray]]) -> list[Block]:
     return blocks
 
 
-def _interactions(contrasts: list[list[np.ndarray]], total_degree: int) -> list[Block]:
+def _interactions(contrasts: list[list[np.ndarray]], total_degree: int) -> list[EffectDegrees]:
     blocks = []
     for factors in combinations_with_replacement(range(len(contrasts)), total_degree):
         block = Counter(factors)
@@ -136,11 +136,11 @@ def _interactions(contrasts: list[list[np.ndarray]], total_degree: int) -> list[
     return blocks
 
 
-def _width(block: Block, contrasts: list[list[np.ndarray]]) -> int:
+def _width(block: EffectDegrees, contrasts: list[list[np.ndarray]]) -> int:
     return math.prod(contrasts[factor][degree - 1].shape[1] for factor, degree in block.items())
 
 
-def _block_columns(block: Block, contrasts: list[list[np.ndarray]], codes: np.ndarray) -> np.ndarray:
+def _block_columns(block: EffectDegrees, contrasts: list[list[np.ndarray]], codes: np.ndarray) -> np.ndarray:
     """Every product of one contrast from each of the block's factors."""
     columns = np.ones((len(codes), 1))
     for factor, degree in block.items():

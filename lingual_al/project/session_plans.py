@@ -33,7 +33,7 @@ def _empty_design() -> StoredDesign:
 Truth = list[float | list[float]]
 
 
-class PlannedBlock(msgspec.Struct, frozen=True):
+class SessionBlock(msgspec.Struct, frozen=True):
     """What one block plays to this participant, whatever is added to the study later."""
 
     name: str  # of a Block in the plan's settings
@@ -49,7 +49,7 @@ class SessionPlan(msgspec.Struct, frozen=True):
     priors: dict[str, StartingPrior] = {}  # by block; removed when someone whose answers went into them is erased
     truth: Truth | None = None
     version: int = PLAN_VERSION
-    blocks: tuple[PlannedBlock, ...] = ()  # those of this visit and group, in order; none if the study lists none
+    blocks: tuple[SessionBlock, ...] = ()  # those of this visit and group, in order; none if the study lists none
 
     @property
     def aim(self) -> Aim:
@@ -64,7 +64,7 @@ class SessionPlan(msgspec.Struct, frozen=True):
         """Whether fillers and catch trials come after exactly so many test trials."""
         return self.version < 3
 
-    def planned(self, block: str) -> PlannedBlock | None:
+    def planned(self, block: str) -> SessionBlock | None:
         return next((planned for planned in self.blocks if planned.name == block), None)
 
     def settings_of(self, block: str) -> ListeningSettings:
@@ -120,7 +120,7 @@ def read_plan(project: Project, session_id: str) -> SessionPlan:
             priors=_read_priors(row),
             truth=msgspec.json.decode(row["truth"], type=Truth | None),
             version=row["version"],
-            blocks=msgspec.json.decode(row["blocks"], type=tuple[PlannedBlock, ...]),
+            blocks=msgspec.json.decode(row["blocks"], type=tuple[SessionBlock, ...]),
         )
     except msgspec.DecodeError as error:
         raise UserError(

@@ -30,7 +30,7 @@ from lingual_al.prosody import learners
 from lingual_al.prosody.features import FEATURES, PITCH_FEATURES
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[float]], np.ndarray]
-Learner = Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
+ScorerOfOneSetting = Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
 
 _OUTLIER_SD = 2.5  # a tracking error must not count for more than a very clear rise
 _LEAST_SD = 0.25  # a feature that varies less is showing only the noise of measuring it
@@ -155,7 +155,7 @@ def _rule(known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, _settings: Se
 
 
 def _fitted(
-    learner: Learner, known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
+    learner: ScorerOfOneSetting, known: np.ndarray, nucleus: np.ndarray, new: np.ndarray, settings: Sequence[float]
 ) -> np.ndarray:
     """The scores of one of the `learners` for each setting, on standardised features."""
     known, nucleus = _thinned(known, nucleus)

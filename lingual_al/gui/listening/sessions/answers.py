@@ -18,7 +18,7 @@ from lingual_al.gui.listening.sessions.buttons import (
     read_picture,
     set_points,
 )
-from lingual_al.gui.listening.sessions.slider import Track
+from lingual_al.gui.listening.sessions.slider import SliderTrack
 from lingual_al.gui.widgets import column, row
 from lingual_al.project.stimuli import is_picture
 from lingual_al.workflows.listening.participants.expected import is_right, right_span
@@ -156,7 +156,7 @@ class SliderPanel(AnswerPanel):
 
     def _make_layout(self) -> QBoxLayout:
         texts = self._settings.texts
-        self.track = Track(self._points * 3 // 4)
+        self.track = SliderTrack(self._points * 3 // 4)
         self.track.setAccessibleName(texts.question)
         space_replays = self._settings.replay_key.title() == "Space"
         hint = "Enter" if space_replays else texts.space_key

@@ -9,7 +9,7 @@ from lingual_al.gui.widgets.theme import colours
 _KEY_STEP = 0.02  # of the line's length
 
 
-class Track(QWidget):
+class SliderTrack(QWidget):
     """It has no handle until it is clicked, and no mark but its ends, so that nothing draws answers to one place."""
 
     moved = Signal()

@@ -11,7 +11,7 @@ from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
 from lingual_al.project.folder import Project
-from lingual_al.project.session_plans import PlannedBlock, SessionPlan, as_stored
+from lingual_al.project.session_plans import SessionBlock, SessionPlan, as_stored
 from lingual_al.project.sessions import Answer, Session
 from lingual_al.project.settings.blocks import Block, BlockKind
 from lingual_al.project.stimuli import TABLE, with_labels
@@ -68,13 +68,13 @@ def planned_study(project: Project, plan: SessionPlan, session: Session) -> Stud
     return study
 
 
-def _plan_block(study: Study, block: Block, session: Session) -> PlannedBlock:
+def _plan_block(study: Study, block: Block, session: Session) -> SessionBlock:
     own = study.for_block(block)
     sounds = for_participant(own.sounds, study, session)
     if not sounds:
         raise UserError(f"The block {block.name} has no sounds for this participant. Check it under Set up.")
     if block.kind != BlockKind.TEST:
-        return PlannedBlock(block.name, files=[sound.file for sound in sounds])
+        return SessionBlock(block.name, files=[sound.file for sound in sounds])
     conditions = sorted({study.design.index(sound.levels) for sound in sounds})
     settings = own.settings
     is_balanced = settings.method == LearnerMethod.BALANCED
@@ -83,7 +83,7 @@ def _plan_block(study: Study, block: Block, session: Session) -> PlannedBlock:
             f"A balanced session plays all {len(conditions)} conditions equally often, which {settings.max_trials} "
             "trials cannot do. Allow more trials under Set up."
         )
-    return PlannedBlock(block.name, items={condition: own.items_of(condition) for condition in conditions})
+    return SessionBlock(block.name, items={condition: own.items_of(condition) for condition in conditions})
 
 
 def _sounds_gone(study: Study, plan: SessionPlan, session: Session) -> list[str]:
@@ -94,7 +94,7 @@ def _sounds_gone(study: Study, plan: SessionPlan, session: Session) -> list[str]
         planned = plan.planned(block.name)
         if not plan.blocks:
             heard = heard_conditions(design, study.settings, session)
-            planned = PlannedBlock(block.name, {condition: list(design.items_of(condition)) for condition in heard})
+            planned = SessionBlock(block.name, {condition: list(design.items_of(condition)) for condition in heard})
         if planned is None:
             continue
         own = study.for_block(block)

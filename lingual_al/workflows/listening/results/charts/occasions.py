@@ -34,7 +34,7 @@ class _Row(NamedTuple):
         return summary.occasions.get(self.occasion)
 
 
-_Reading = Callable[[WeightSummary | None], Interval]  # takes one number from a row
+_NumberOfRow = Callable[[WeightSummary | None], Interval]  # takes one number from a row
 
 
 def weights_by_occasion(style: StudyStyle, summary: Summary, listeners: Sequence[Summary]) -> Chart:
@@ -97,7 +97,9 @@ def _shows(style: StudyStyle, listeners: Sequence[Summary]) -> bool:
     return 1 < len(listeners) <= _MOST_LISTENERS_DRAWN and not style.scale.has_categories
 
 
-def _estimates(style: StudyStyle, parts: Mapping[str, Summary], rows: Sequence[_Row], read: _Reading) -> list[Layer]:
+def _estimates(
+    style: StudyStyle, parts: Mapping[str, Summary], rows: Sequence[_Row], read: _NumberOfRow
+) -> list[Layer]:
     layers: list[Layer] = []
     for (label, part), offset in zip(parts.items(), row_offsets(len(parts)), strict=True):
         look = style.label_look(label) if label else Look()
@@ -107,7 +109,7 @@ def _estimates(style: StudyStyle, parts: Mapping[str, Summary], rows: Sequence[_
     return layers
 
 
-def _values(summary: Summary, rows: Sequence[_Row], read: _Reading) -> np.ndarray:
+def _values(summary: Summary, rows: Sequence[_Row], read: _NumberOfRow) -> np.ndarray:
     """The estimates, lower bounds and upper bounds of these rows."""
     return np.array([read(row.of(summary)) for row in rows]).T
 
