@@ -47,6 +47,8 @@ Sound = tuple[np.ndarray, int]
 BUDGETS = (20, 40, 60)
 MODEL = model_at_hand(DEFAULT_MODEL)
 WITH_SPEECH = [DetectorMethod.SPEECH] if MODEL else []
+# The model must listen again after each change, which is slow.
+TRIED_WITH_SPEECH = ("all that follows cut off", "gain -20 dB", "noise at 20 dB SNR", "padded by 1.234 s")
 
 
 def measured(table: Path) -> TrainingSet:
@@ -140,7 +142,8 @@ def robustness(table: Path, folder: Path) -> None:
     print("Change in the speakers' mean AUC, trained on unchanged / on changed speech:")
 
     def compare(name: str, changed: TrainingSet) -> None:
-        for method, clean in unchanged.items():
+        for method in unchanged if name in TRIED_WITH_SPEECH else [DEFAULT]:
+            clean = unchanged[method]
             data, detector = changed.labelled(method, Runner()), train(method, clean)
             assert np.array_equal(data.nucleus, clean.nucleus), "the rows have changed their order"
             base = speakers_auc(method, clean, clean)
