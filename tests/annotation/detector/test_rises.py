@@ -96,7 +96,7 @@ def test_the_editor_offers_it_and_a_verdict_puts_it_on_the_list(
     page = window.page
     page.context.go("editor", recording=hurried_recording.id)
     settle(qtbot, window)
-    assert "Rises, no pause" in page.canvas.lanes.names.values()
+    assert "Other rises" in page.canvas.lanes.names.values()
     key(page, "Shift+D", "A")
     (mark,) = stored("mark")
     assert mark.end == pytest.approx(ENDS, abs=0.03) and mark.blind

@@ -78,9 +78,10 @@ def about_speech(overview: DetectorOverview, chosen: DetectorMethod) -> str:
 
 def gain_text(gain: AucGain) -> str:
     verdict = "does better than" if gain.beyond_noise else "is not shown to do better than"
+    gain_in_auc, lower, upper = (f"{value:+.3f}".replace("-", "−") for value in (gain.gain, gain.lower, gain.upper))
     return (
         f"On these marks, “{_SPEECH}” {verdict} “{METHOD_CAPTIONS[DEFAULT]}”: the difference in AUC is "
-        f"{gain.gain:+.2f} (95% interval {gain.lower:+.2f} to {gain.upper:+.2f})."
+        f"{gain_in_auc} (95% interval {lower} to {upper})."
     )
 
 
@@ -225,7 +226,7 @@ def events_text(result: Result) -> str:
         f"Detection in {events.recordings} fully judged {recordings}, each {UNIT_NOUNS[result.unit]} held out: "
         f"precision {figure(events.precision)} ({events.correct} of {events.suggestions} suggestions), "
         f"recall {figure(events.recall)} ({events.correct} of {events.nuclei} nuclei). "
-        "Rises before short silences count only where someone judged them."
+        "Unjudged rises with no pause are not counted."
     )
 
 

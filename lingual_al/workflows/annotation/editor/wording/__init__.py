@@ -18,7 +18,7 @@ from lingual_al.workflows.annotation.recordings.wording import channel_name
 ROW_CAPTIONS = {
     RowKind.PAUSES: "Pauses (s)",
     RowKind.STRETCHES: "Stretches",
-    RowKind.RISES: "Rises, no pause",
+    RowKind.RISES: "Other rises",
     RowKind.MARKS: "Your marks",  # until the rater has given a name
     RowKind.SUGGESTIONS: "Suggestions",
     RowKind.SPEAKERS: "Speakers",
