@@ -1,6 +1,6 @@
 """The detector's accuracy, robustness, active review and speed, on a segment table of real speech.
 
-python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [homes] [rises] [review] [hour]
+python -m benchmarks.detector SEGMENTS.csv [accuracy] [robustness] [homes] [rises] [review] [retraining] [hour]
 
 The speech method takes part if the default speech model is on this computer.
 """
@@ -38,6 +38,7 @@ from lingual_al.speech.models import DEFAULT_MODEL
 from lingual_al.workflows.annotation.detector.candidates import FollowedBy, found_by_detection
 from lingual_al.workflows.annotation.detector.detect import detect_in
 from lingual_al.workflows.annotation.detector.evaluate import evaluate
+from lingual_al.workflows.annotation.detector.saved import train_detector
 from lingual_al.workflows.annotation.detector.speech_model import model_at_hand
 from lingual_al.workflows.annotation.detector.training import load
 from lingual_al.workflows.annotation.detector.training_set import TrainingSet
@@ -260,9 +261,15 @@ def review(table: Path, folder: Path) -> None:
                 f"Tested on {name}, {budget} labels: active {ours.mean():.3f}, random {theirs.mean():.3f}, "
                 f"difference {np.mean(ours - theirs):+.3f} ± {1.96 * np.std(ours - theirs, ddof=1) / 50**0.5:.3f}"
             )
-    started = time.perf_counter()
-    most_informative(train(DEFAULT, data), data.vectors, np.random.default_rng(0))
-    print(f"Retraining on {len(data)} labels and choosing: {(time.perf_counter() - started) * 1000:.0f} ms")
+
+
+def retraining(table: Path, folder: Path) -> None:
+    training = measured(table)
+    for method in (DEFAULT, *WITH_SPEECH):
+        for occasion in ("first", "again"):
+            started = time.process_time()
+            train_detector(training, method, Runner()).save(folder / "detector.json")
+            print(f"Training {method} and saving it, {occasion}: {time.process_time() - started:.3f} processor seconds")
 
 
 def hour(table: Path, folder: Path) -> None:
@@ -287,7 +294,7 @@ def hour(table: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, robustness, homes, rises, review, hour)}
+    parts = {part.__name__: part for part in (accuracy, robustness, homes, rises, review, retraining, hour)}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["LINGUAL_AL_HOME"] = scratch
         for part in sys.argv[2:] or parts:
