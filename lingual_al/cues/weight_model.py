@@ -245,6 +245,9 @@ class _WeightPriors:
         self._by_listener, self._by_item = by_listener, by_item
         self._order, self._spread = regression.order[columns.base], regression.spread[columns.base]
         self._channel, self._is_bias = columns.channel, (self._order == 0) & ~columns.is_spacing
+        # Each category has a region of the cues' space, so with categories large interactions are usual too.
+        has_categories = self._is_bias.sum() > 1
+        self._has_heavy_tails = ((self._order == 1) | (self._order == 2) & has_categories) & (fixed[0] > 0)
         listener = np.where(by_listener, LISTENER_SPREAD.base**2, 0)
         self.variances = PriorVariances(fixed, listener, np.full(by_item.sum(), ITEM_SPREAD.base**2))
 
@@ -268,9 +271,9 @@ class _WeightPriors:
         )
         # A Cauchy prior is a normal one with the variance (scale² + coefficient²) / 2 (Gelman and others, 2008).
         fixed = self.variances.fixed.copy()
-        main = (self._order == 1) & (fixed[0] > 0)
-        scale = main_scale(len(posterior.listener_mean)) / self._spread[main]
-        fixed[0, main] = (scale**2 + posterior.fixed_mean[0, main] ** 2) / 2
+        heavy = self._has_heavy_tails
+        scale = main_scale(len(posterior.listener_mean)) / self._spread[heavy]
+        fixed[0, heavy] = (scale**2 + posterior.fixed_mean[0, heavy] ** 2) / 2
         self.variances = PriorVariances(fixed, listener, item)
 
 

@@ -1,6 +1,7 @@
 # Fits responses.csv with glmmTMB. Run it with `Rscript analysis.R`, or in RStudio from this folder.
 # It is the app's multinomial logit model of the cue weights, without the app's weak priors. A coefficient such as
 # is_A:vot is the weight of vot for the label A against the reference. With many items, the fit takes minutes.
+# A warning about the Hessian usually means that some variance between listeners or items is estimated as 0.
 library(glmmTMB)
 
 # A multinomial model is a Poisson model of how often each label was given, in which every cell (one listener, item and

@@ -160,9 +160,10 @@ def _estimation(analysis: Analysis) -> list[str]:
         spreads += f", and {_spread_prior(ITEM_SPREAD)} between items"
     scale = main_scale(len(analysis.fit.listeners))
     sizes = listed([f"{sd:g}" for sd in FIXED_SD[1:]])
+    heavy_tailed = "main weights and their interactions" if analysis.scale.has_categories else "main weights"
     return [
         _fitting(analysis.scale),
-        f"Per standard deviation of the predictor, the main weights had Cauchy priors with a scale of {scale:.3g}. "
+        f"Per standard deviation of the predictor, the {heavy_tailed} had Cauchy priors with a scale of {scale:.3g}. "
         f"The other fixed effects had normal priors with mean 0, and SDs of {sizes} for terms of up to one, two, three "
         "and more factors.",
         f"The SDs of the random effects were estimated with the fixed effects integrated out, under gamma priors with "
