@@ -12,6 +12,7 @@ from lingual_al.project import heard, session_plans, sessions, tombstones
 from lingual_al.project.folder import Project
 from lingual_al.project.merge.visits import erased_visits, with_shared_corrections
 from lingual_al.project.sessions import Answer, Session
+from lingual_al.project.settings.blocks import BlockKind
 from lingual_al.project.stimuli import Stimulus, read_stimuli
 from lingual_al.project.tombstones import Tombstone, covers_participant, covers_session
 from lingual_al.words import name_some
@@ -56,6 +57,7 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     clashes += answer_clashes
     if from_participants:
         clashes += _label_clashes(project, from_participants) or _scale_clashes(project, other, from_participants)
+        clashes += _block_clashes(project, from_participants)
         clashes += _stimulus_clashes(project, other, from_participants)
     if clashes:
         raise UserError(f"{other.path}: nothing was merged, because {name_some(clashes, 12)}.")
@@ -194,6 +196,22 @@ def _scale_clashes(project: Project, other: Project, arrivals: list[_Arrival]) -
         if not same_range or len(arrival.theirs.labels) != len(ours.labels):
             return [f"{arrival.theirs.participant} had other answers to choose from than this study offers"]
     return []
+
+
+def _block_clashes(project: Project, arrivals: list[_Arrival]) -> list[str]:
+    """A block that one copy has renamed would become two, and one that was training here would join the results."""
+    ours = {block.name: block.kind for block in project.settings.listening.all_blocks} | heard.block_kinds(project)
+    has_stimuli = bool(read_stimuli(project.path))
+    clashes: dict[str, str] = {}
+    for arrival in arrivals:
+        for block, role in dict.fromkeys((answer.block, answer.role) for answer in arrival.answers):
+            if role not in tuple(BlockKind):
+                continue
+            if block in ours and ours[block] != role:
+                clashes[block] = f"the block “{block}” is of the kind {role} there, but {ours[block]} here"
+            elif block not in ours and has_stimuli and arrival.theirs.kind == "person":
+                clashes[block] = f"it has answers in the block “{block}” (give a block that name here, under Set up)"
+    return list(clashes.values())
 
 
 def _stimulus_clashes(project: Project, other: Project, arrivals: list[_Arrival]) -> list[str]:

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from lingual_al.audio.playback import Player
-from lingual_al.cues.scale import Scale
+from lingual_al.cues.scale import AnswerKind, Scale
 from lingual_al.errors import UserError
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
@@ -22,11 +22,13 @@ from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import Stimulus
 from lingual_al.workflows.listening.participants import counting, wording
 from lingual_al.workflows.listening.participants.booths import make_booths
+from lingual_al.workflows.listening.results.tables import answer_tables
 from lingual_al.workflows.listening.sessions.schedule import FEWEST_CATCHES, Schedule
 from lingual_al.workflows.listening.sessions.sides import left_label_for, options
 from lingual_al.workflows.listening.sessions.start import resume, start, start_return_visit
 from lingual_al.workflows.listening.sessions.visits import CanReturn, Unfinished
-from lingual_al.workflows.listening.stimuli.block_settings import start_training_design
+from lingual_al.workflows.listening.stimuli.block_settings import change_block, start_training_design
+from lingual_al.workflows.listening.stimuli.settings import swap_labels
 
 EXTRAS = [
     Stimulus("stimuli/filler.wav", role="filler"),
@@ -169,6 +171,41 @@ def test_a_visit_is_not_had_twice_through_another_booth(project, booth, player):
     merge_sessions(project, booth)
     merge_sessions(booth, project)
     assert [each.visit for each in counting.counted_sessions(project)] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "clash"),
+    [("name", "before", "answers in the block “pre”"), ("kind", "training", "kind test there, but training here")],
+)
+def test_a_block_that_was_changed_after_the_booths_were_made_is_not_merged(
+    set_up, player, tmp_path, setting, value, clash
+):
+    project = set_up(*EXTRAS, blocks=BLOCKS)
+    with Project.open(make_booths(project, tmp_path, 1, Runner())[0]) as copy:
+        answer(start(copy, player, "B1-001", {"group": "control"}, Runner()))
+        change_block(project, 0, setting, value)
+        with pytest.raises(UserError, match=clash):
+            merge_sessions(project, copy)
+        change_block(project, 0, setting, getattr(BLOCKS[0], setting))
+        assert merge_sessions(project, copy).added == 1
+
+
+def test_sessions_go_on_after_merging_a_booth_whose_scale_ran_the_other_way(set_up, player, tmp_path):
+    project = set_up(answer_kind=AnswerKind.RATING, max_trials=2)
+
+    def rate(where, participant):
+        trials = start(where, player, participant, {}, Runner())
+        sound = trials.upcoming().stimulus
+        trials.record(Answer(trials.session.id, 1, sound.levels, "6", sound.file, sound.item))
+
+    with Project.open(make_booths(project, tmp_path, 1, Runner())[0]) as copy:
+        swap_labels(copy)
+        rate(copy, "B1-001")
+        rate(project, "P1")
+        merge_sessions(project, copy)
+    rate(project, "P2")
+    responses = answer_tables(project)[0]
+    assert [row[responses.header.index("response")] for row in responses.rows] == ["1", "6", "6"]
 
 
 @pytest.mark.parametrize(("version", "counts"), [(3, [2, 2, 2, 2]), (2, [2, 2, 3, 3])])

@@ -258,10 +258,13 @@ def _check_sounds(project: Project, files: list[str], answered_files: set[str]) 
 
 def _check_scale(project: Project, settings: ListeningSettings) -> None:
     scale = settings.scale
-    for used in heard.scales_in_use(project):
+    in_use = heard.scales_in_use(project)
+    # A merged copy may have had the ends the other way round. Its ratings are turned round in the results.
+    had_these_ends = any(used.labels == scale.labels for used in in_use)
+    for used in in_use:
         if used.is_ordered and (used.kind, used.lowest, used.highest) != (scale.kind, scale.lowest, scale.highest):
             had = f"a {'slider' if used.kind == AnswerKind.SLIDER else 'scale'} from {used.lowest} to {used.highest}"
-        elif used.is_ordered and used.labels == scale.labels[::-1]:
+        elif used.is_ordered and used.labels == scale.labels[::-1] and not had_these_ends:
             had = f"“{used.labels[0]}” at the high end"
         elif (used.kind, used.size) != (scale.kind, scale.size):
             had = f"{used.size} choices"
