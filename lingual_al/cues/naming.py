@@ -1,6 +1,6 @@
 """Each weight's name, and its direction in words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,27 @@ from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
 from lingual_al.cues.results import Interval, Intervals, Occasion, Weight
 from lingual_al.cues.scale import Scale
-from lingual_al.cues.stored import Level
 from lingual_al.cues.terms import Term
 
 NOT_SEPARABLE = "the conditions heard cannot tell this term apart from others"
 
-LevelChange = tuple[str, Level]  # in words, what a factor changes to and what from
+LevelChange = tuple[str, str]  # in words, what a factor changes to and what from
+
+
+class ShownNames:
+    """What sentences call factors, levels and labels. Here each keeps its own name."""
+
+    def name(self, variable: str) -> str:
+        return variable
+
+    def level(self, variable: str, level: object) -> str:
+        return str(level)
+
+    def label(self, label: str) -> str:
+        return label
+
+
+_OWN_NAMES = ShownNames()
 
 
 def term_name(design: Design, term: Term, *, trends: bool = True) -> str:
@@ -33,16 +48,22 @@ def direction(design: Design, term: Term, label: str, *, scale: Scale | None = N
     return _sentence(_changes(design, term), effect, sure=True)
 
 
+def compared_with(first: str, second: str) -> str:
+    """What ends the direction of a difference between two groups or occasions."""
+    return f", in {first} compared with {second}"
+
+
 class WeightNames:
     """Makes `Weight`s of a design's intervals. The names are worked out once, as a study has many listeners."""
 
-    def __init__(self, design: Design, scale: Scale, label: str) -> None:
+    def __init__(self, design: Design, scale: Scale, label: str, shown: ShownNames = _OWN_NAMES) -> None:
         """`label` is one of the scale's compared labels."""
         self._occasions = design.occasions
         self._label = label if scale.has_categories else ""
-        self._if_positive, self._if_negative = _effects(scale, label)
+        self._shown = shown
+        self._if_positive, self._if_negative = _effects(scale, label, shown)
         self._names = [term_name(design, term) for term in design.regression.terms]
-        self._changes = [_changes(design, term) for term in design.regression.terms]
+        self._changes = [_changes(design, term, shown) for term in design.regression.terms]
         self._spans = [_span(design, term) for term in design.regression.terms]
 
     def weights(
@@ -59,13 +80,34 @@ class WeightNames:
 
     def covariate_weights(self, covariate: CovariateTerm, intervals: Intervals, separable: np.ndarray) -> list[Weight]:
         """How a covariate shifts the bias and then each main weight. `separable` starts with the intercept's entry."""
-        change = (f"{covariate.covariate} {covariate.last}", covariate.first)
-        found = [self._weight(covariate.name, [change], intervals.at(0), covariate.span, bool(separable[0]))]
+        return [
+            self._weight(name, changes, intervals.at(column), covariate.span, bool(separable[column]))
+            for column, name, changes in self._covariate_terms(covariate)
+        ]
+
+    def reworded(
+        self, weights: Iterable[Weight], covariates: Iterable[CovariateTerm], ending: str = ""
+    ) -> list[Weight]:
+        """Weights of this label, with their directions in the names that are shown here."""
+        changes = dict(zip(self._names, self._changes, strict=True))
+        changes |= {name: own for covariate in covariates for _, name, own in self._covariate_terms(covariate)}
+        found = []
+        for weight in weights:
+            if weight.separable and weight.term in changes:
+                interval = Interval(weight.estimate, weight.lower, weight.upper)
+                weight = replace(weight, direction=self._direction(changes[weight.term], interval) + ending)
+            found.append(weight)
+        return found
+
+    def _covariate_terms(self, covariate: CovariateTerm) -> list[tuple[int, str, list[LevelChange]]]:
+        """Each with the regression's column that the covariate shifts."""
+        last, first = (self._shown.level(covariate.covariate, level) for level in (covariate.last, covariate.first))
+        change = (f"{self._shown.name(covariate.covariate)} {last}", first)
+        terms: list[tuple[int, str, list[LevelChange]]] = [(0, covariate.name, [change])]
         for column, (name, changes) in enumerate(zip(self._names, self._changes, strict=True), start=1):
             if len(changes) == 1:
-                both, interval = f"{name}:{covariate.name}", intervals.at(column)
-                found.append(self._weight(both, [*changes, change], interval, covariate.span, bool(separable[column])))
-        return found
+                terms.append((column, f"{name}:{covariate.name}", [*changes, change]))
+        return terms
 
     def occasion(self, occasion: Occasion) -> str:
         """Such as "post-test, visit 2"."""
@@ -76,22 +118,23 @@ class WeightNames:
         self, name: str, changes: list[LevelChange], interval: Interval, span: float | None, separable: bool
     ) -> Weight:
         estimate, lower, upper = interval
-        words = NOT_SEPARABLE
-        if separable:
-            effect = self._if_negative if estimate < 0 else self._if_positive
-            words = _sentence(changes, effect, sure=lower > 0 or upper < 0)
+        words = self._direction(changes, interval) if separable else NOT_SEPARABLE
         per_unit = None
         if span and separable:
             per_unit = Interval(estimate / span, *sorted([lower / span, upper / span]))
         return Weight(name, estimate, lower, upper, words, len(changes), separable, per_unit, label=self._label)
 
+    def _direction(self, changes: list[LevelChange], interval: Interval) -> str:
+        effect = self._if_negative if interval.estimate < 0 else self._if_positive
+        return _sentence(changes, effect, sure=interval.lower > 0 or interval.upper < 0)
 
-def _effects(scale: Scale, label: str) -> tuple[str, str]:
+
+def _effects(scale: Scale, label: str, shown: ShownNames = _OWN_NAMES) -> tuple[str, str]:
     """What a positive weight brings, and what a negative one does."""
     if scale.has_categories:
-        answers = f"“{label}” answers relative to “{scale.reference}”"
+        answers = f"“{shown.label(label)}” answers relative to “{shown.label(scale.reference)}”"
         return f"more {answers}", f"fewer {answers}"
-    first, second = scale.labels
+    first, second = map(shown.label, scale.labels)
     if scale.is_ordered:
         return f"ratings nearer “{first}”", f"ratings nearer “{second}”"
     return f"more “{first}” answers", f"more “{second}” answers"
@@ -103,15 +146,16 @@ def _span(design: Design, term: Term) -> float | None:
     return None if values is None else float(values[-1] - values[0])
 
 
-def _changes(design: Design, term: Term) -> list[LevelChange]:
+def _changes(design: Design, term: Term, shown: ShownNames = _OWN_NAMES) -> list[LevelChange]:
     changes = []
     for position, place in zip(term.factors, term.levels, strict=True):
         factor = design.factors[position]
         first, level = design.levels[factor][0], design.levels[factor][place]
         # A number, a letter or a level that two factors share says nothing without its factor.
         shared = sum(level in levels for levels in design.levels.values()) > 1
-        needs_factor = shared or level_value(level) is not None or len(str(level)) < 3
-        changes.append((f"{factor} {level}" if needs_factor else str(level), first))
+        last = shown.level(factor, level)
+        needs_factor = shared or level_value(last) is not None or len(last) < 3
+        changes.append((f"{shown.name(factor)} {last}" if needs_factor else last, shown.level(factor, first)))
     return changes
 
 

@@ -11,7 +11,7 @@ from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.coefficients import Coefficients, Continua, relative_weights
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
-from lingual_al.cues.naming import WeightNames
+from lingual_al.cues.naming import WeightNames, compared_with
 from lingual_al.cues.occasions import HeldOccasion, held_occasions, occasion_columns
 from lingual_al.cues.results import Boundary, CovariateTrend, Occasion, Weight, WeightSummary
 from lingual_al.cues.weight_model import THOROUGH, Effort, WeightModel
@@ -75,7 +75,7 @@ class StudyWeights:
             if occasion in other.occasions and np.array_equal(held.to_weights, other.occasions[occasion].to_weights)
         }
         features = self.model.features_of(first) - self.model.features_of(second)
-        where = f", in {self._tally.groups[first]} compared with {self._tally.groups[second]}"
+        where = compared_with(self._tally.groups[first], self._tally.groups[second])
         return self._of_features(features, _Heard(one.separable & other.separable, shared), where)
 
     def of_listeners(self) -> list[WeightSummary]:
@@ -136,7 +136,7 @@ class StudyWeights:
         for earlier, later in pairs:
             before, after = heard.occasions[earlier], heard.occasions[later]
             separable = before.separable & after.separable
-            when = f", in {self._names.occasion(later)} compared with {self._names.occasion(earlier)}"
+            when = compared_with(self._names.occasion(later), self._names.occasion(earlier))
             difference = estimated.transformed(after.to_weights - before.to_weights)
             change = self._summary(difference, separable, when + where, cues_only=True)
             if not where:

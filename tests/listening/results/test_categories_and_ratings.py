@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from answer_kinds import CATEGORIES, F0_WEIGHT, RATINGS, SLIDER, TRAINED, synthetic_answer, synthetic_study
+from answer_kinds import CATEGORIES, F0_WEIGHT, RATINGS, SLIDER, TRAINED, TWO, synthetic_answer, synthetic_study
 from driving import settle
 from PySide6.QtCore import Qt
 from studies import read_csv, write_csv
@@ -18,6 +18,7 @@ from lingual_al.project.settings.figures import Arrangement, FigureEdits, Figure
 from lingual_al.workflows.exchange.exporting import export
 from lingual_al.workflows.exchange.responses import import_responses
 from lingual_al.workflows.exchange.responses.reading import Reading
+from lingual_al.workflows.listening.results.arrangement import ANSWER, GROUP
 from lingual_al.workflows.listening.results.charts import FigureKind, ReadoutFigures
 from lingual_al.workflows.listening.results.readout import load_results, read_out
 from lingual_al.workflows.listening.results.report import report_sections
@@ -42,6 +43,25 @@ def test_a_category_has_one_colour_that_nothing_else_has(project):
                 if layer.colour in range(len(PALETTE)):
                     colours.setdefault(name, set()).add(layer.colour)
     assert colours == {"pa": {0}, "ba": {1}, "pha": {2}}
+
+
+@pytest.mark.parametrize(
+    ("scale", "effect"),
+    [
+        (TWO, "more “/p/” answers"),
+        (CATEGORIES, "more “/p/” answers relative to “/b/”"),
+        (RATINGS, "ratings nearer “/p/”"),
+    ],
+)
+def test_directions_use_the_names_that_the_figures_do(project, scale, effect):
+    synthetic_study(project, scale, listeners=4, groups=("L1", "L2"))
+    levels = {ANSWER: {"pa": "/p/", "ba": "/b/"}, "f0": {"high": "raised"}, GROUP: {"L2": "learners"}}
+    everyone, *_, difference = figures_of(project, FigureSettings({"vot": "VOT"}, levels), subjects=4)
+    assert everyone.weights[0].direction == f"VOT 60 against 0: {effect}"
+    assert everyone.weights[1].direction.startswith("raised against flat")
+    assert difference.weights[0].direction.endswith(", in learners compared with L1")
+    if not scale.has_categories:
+        assert everyone.figure(FigureKind.WEIGHTS).chart.note.startswith(f"VOT 60 against 0: {effect}\nf0 – raised")
 
 
 def test_categories_are_never_averaged_over(project):

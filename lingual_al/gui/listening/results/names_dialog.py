@@ -21,7 +21,7 @@ def ask_for_names(parent: QWidget, project: Project, readout: Readout, then: Cal
     levels: dict[str, dict[str, QLineEdit]] = {}
     form = QFormLayout()
     variables = variables_of(readout)
-    captions = {ANSWER: "The modelled answer" if readout.scale.is_two_choice else "The labels", GROUP: "group"}
+    captions = {ANSWER: "The labels", GROUP: "group"}
     for variable in variables:
         key, caption = variable.key, captions.get(variable.key, variable.key)
         if key != ANSWER:

@@ -161,7 +161,7 @@ class ResultsPage(Page):
         def prepare(runner: Runner) -> _PreparedResults:
             readout = read_out(project, analysis, subject, runner)
             figures = ReadoutFigures(readout, project.settings.figures)
-            return _PreparedResults(readout, figures, figures.overview(), _tables(project, readout))
+            return _PreparedResults(readout, figures, figures.overview(), _tables(project, readout, figures))
 
         # What is on screen belongs to someone else until the new readout arrives.
         self.tabs.setEnabled(False)
@@ -188,11 +188,11 @@ class ResultsPage(Page):
             ask_for_names(self, self.context.project, self.panel.readout, self._read_out)
 
 
-def _tables(project: Project, readout: Readout) -> list[TextTable]:
+def _tables(project: Project, readout: Readout, figures: ReadoutFigures) -> list[TextTable]:
     """Those that have rows. Items and reaction times are of the whole study, and a difference predicts no labels."""
     kind = readout.subject.kind if isinstance(readout, PooledReadout) else SubjectKind.SESSION
     tables = [
-        wording.readout_weights_table(readout),
+        wording.readout_weights_table(readout, figures.weights),
         occasions_table(readout.design, readout.scale, readout.summary, readout.units),
         numbers_table(readout.numbers, readout.scale),
     ]

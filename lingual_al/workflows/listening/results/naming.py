@@ -23,8 +23,7 @@ class NamedVariable:
 
 def variables_of(readout: Readout) -> list[NamedVariable]:
     design = readout.design
-    labels = readout.scale.labels[:1] if readout.scale.is_two_choice else readout.scale.labels
-    variables = [NamedVariable(ANSWER, list(labels), is_numeric=False)]
+    variables = [NamedVariable(ANSWER, list(readout.scale.labels), is_numeric=False)]
     for factor in design.factors:
         levels = [] if is_measured(design, factor) else [str(level) for level in design.levels[factor]]
         variables.append(NamedVariable(factor, levels, design.values(factor) is not None))

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from lingual_al.cues.methods import LearnerMethod
-from lingual_al.cues.results import Summary
+from lingual_al.cues.results import Summary, Weight
 from lingual_al.figures import layout
 from lingual_al.figures.chart import Chart
 from lingual_al.project.settings.figures import Arrangement, FigureEdits, FigureSettings
@@ -92,6 +92,14 @@ class ReadoutFigures:
         self._ranked = arrangement.strongest_first(readout.design, None if self._is_running else self._everyone)
         self.own_kinds = self._own_kinds()
         self.study_kinds = self._study_kinds() if readout.analysis else []
+
+    @cached_property
+    def weights(self) -> list[Weight]:
+        """The subject's, with their directions in the names that its figures use."""
+        readout = self._readout
+        if isinstance(readout, SessionReadout) or self._kind is not SubjectKind.DIFFERENCE:
+            return self._style.reworded(readout.summary.weights)
+        return self._style.reworded(readout.summary.weights, readout.subject.names)
 
     def overview(self) -> OverviewFigures:
         """The weights, the probabilities, and what else suits the design."""
@@ -232,7 +240,7 @@ class ReadoutFigures:
         if kind is FigureKind.OCCASION_WEIGHTS:
             return occasions.weights_by_occasion(self._style, readout.summary, self._members())
         if kind is FigureKind.WEIGHTS:
-            return cue_weights_chart(self._style, readout.summary, averaged=not self._is_running)
+            return cue_weights_chart(self._style, self.weights, averaged=not self._is_running)
         if kind is FigureKind.GROUP_WEIGHTS:
             return group_weights_chart(self._study_style, self._analysis.fit)
         if kind is FigureKind.LISTENER_WEIGHTS:

@@ -5,15 +5,15 @@ colours if they are steps. Groups take it from its third colour and occasions fr
 All else is in ink. With categories, the palette is the answers' alone, and a few levels or groups are in ink and grey.
 """
 
-from collections.abc import Iterable, Mapping
-from itertools import cycle
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from lingual_al.cues.design import Design
-from lingual_al.cues.naming import term_name
-from lingual_al.cues.results import Occasion, StudyFit, Summary
+from lingual_al.cues.naming import ShownNames, WeightNames, compared_with, term_name
+from lingual_al.cues.results import Occasion, StudyFit, Summary, Weight
 from lingual_al.cues.scale import Scale
 from lingual_al.figures.chart import CATEGORY_COLOURS, GREY, INK, MARKERS, PALETTE, Colour, ColourScale, Marker
 from lingual_al.project.settings.figures import FigureSettings
@@ -35,7 +35,7 @@ class Look(NamedTuple):
     dashed: bool = False
 
 
-class StudyStyle:
+class StudyStyle(ShownNames):
     """`design` is that of the figures, in which blocks and visits are one factor. `fitted` is the model's."""
 
     def __init__(
@@ -105,6 +105,15 @@ class StudyStyle:
     def term(self, term: str) -> str:
         """A weight's name, such as "accent × vowel[i]"."""
         return self._terms.get(term, term)
+
+    def reworded(self, weights: Sequence[Weight], compared_groups: Sequence[str] = ()) -> list[Weight]:
+        """The weights with their directions in the researcher's names. Give the two groups of a difference."""
+        covariates = self.fit.structure.covariates if self.fit else []
+        ending = compared_with(*(self.level(GROUP, group) for group in compared_groups)) if compared_groups else ""
+        found = []
+        for label, own in groupby(weights, key=lambda weight: weight.label or self.scale.labels[0]):
+            found += WeightNames(self.fitted, self.scale, label, self).reworded(own, covariates, ending)
+        return found
 
     def group_look(self, group: str) -> Look:
         place = self.groups.index(group)

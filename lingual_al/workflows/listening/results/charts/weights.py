@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lingual_al.cues.results import StudyFit, Summary, Weight
+from lingual_al.cues.results import StudyFit, Weight
 from lingual_al.figures.chart import GREY, INK, Axis, Chart, Layer, Panel, Points, Rule
 from lingual_al.words import counted
 from lingual_al.workflows.listening.results import arrangement
@@ -36,16 +36,16 @@ def weights_chart(weights: Sequence[Weight], answer: str, name_of: Callable[[str
         # Their estimates and intervals are only the prior's, and would stretch the scale.
         layers.append(Points(np.zeros(len(inseparable)), list(inseparable), "cannot be told apart", GREY, hollow=True))
 
-    directions = [_named_direction(weight) for weight in shown if weight.order == 1]
+    directions = [_named_direction(weight, name_of(weight.term)) for weight in shown if weight.order == 1]
     title = "Cue weights" + _left_out(weights, shown)
     note = "\n".join(directions[:_MOST_DIRECTIONS])
     return Chart(title, weight_axis(answer), _term_axis(shown, name_of), layers, note)
 
 
-def cue_weights_chart(style: StudyStyle, summary: Summary, *, averaged: bool) -> Chart:
+def cue_weights_chart(style: StudyStyle, weights: Sequence[Weight], *, averaged: bool) -> Chart:
     """The cues' own terms. If they are `averaged` over occasions, the figure of those shows how they changed."""
     of_occasions = occasion_terms(style.fitted)
-    weights = [weight for weight in summary.weights if weight.term not in of_occasions]
+    weights = [weight for weight in weights if weight.term not in of_occasions]
     if style.scale.has_categories:
         chart = _category_weights_chart(style, weights)
     else:
@@ -166,7 +166,5 @@ def _left_out(weights: Sequence[Weight], shown: Sequence[Weight]) -> str:
     return words if len(shown) == _MOST_WEIGHTS else f"{words} that may be 0"
 
 
-def _named_direction(weight: Weight) -> str:
-    if weight.direction.startswith(weight.term):
-        return weight.direction
-    return f"{weight.term} – {weight.direction}"
+def _named_direction(weight: Weight, term: str) -> str:
+    return weight.direction if weight.direction.startswith(term) else f"{term} – {weight.direction}"

@@ -79,7 +79,7 @@ def _weights_section(readout: PooledReadout, settings: FigureSettings) -> Sectio
     figures = ReadoutFigures(readout, settings)
     parts: list[str | TextTable | Chart] = [
         wording.headline(readout),
-        wording.readout_weights_table(readout),
+        wording.readout_weights_table(readout, figures.weights),
         figures.figure(FigureKind.WEIGHTS).chart,
     ]
     by_occasion = occasions_table(readout.design, readout.scale, readout.summary, readout.units)

@@ -158,7 +158,7 @@ def weights_meaning(scale: Scale) -> str:
     return f"Log-odds of {answers.modelled_answer(scale)}."
 
 
-def readout_weights_table(readout: Readout) -> TextTable:
+def readout_weights_table(readout: Readout, weights: Sequence[Weight]) -> TextTable:
     """Over several blocks or visits, it says which the weights describe."""
     note = ""
     if isinstance(readout, SessionReadout) and not readout.from_joint_fit and readout.design.occasions:
@@ -166,7 +166,7 @@ def readout_weights_table(readout: Readout) -> TextTable:
     elif readout.design.occasions:
         over = " and over ".join(f"the {occasion_kind(factor)}s" for factor in readout.design.occasions)
         note = f"A cue's own weight is averaged over {over}."
-    return weights_table(readout.design, readout.summary.weights, readout.scale, note)
+    return weights_table(readout.design, weights, readout.scale, note)
 
 
 def predictions_table(readout: Readout, predictions: Sequence[PredictedLabel]) -> TextTable:
