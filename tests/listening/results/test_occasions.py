@@ -13,11 +13,14 @@ from lingual_al.audio.playback import Player
 from lingual_al.figures.chart import Line, Points
 from lingual_al.jobs import Runner
 from lingual_al.project import sessions
+from lingual_al.project.sessions import Answer
+from lingual_al.project.settings.blocks import Block
 from lingual_al.project.settings.figures import FigureSettings
 from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.workflows.exchange.exporting import export
 from lingual_al.workflows.listening.results.analysis import analyse_project, present_response
 from lingual_al.workflows.listening.results.charts import FigureKind, ReadoutFigures
+from lingual_al.workflows.listening.results.occasions import block_order
 from lingual_al.workflows.listening.results.readout import Follower, load_results, read_out
 from lingual_al.workflows.listening.results.report import report_sections
 from lingual_al.workflows.listening.results.wording import headline, subject_caption
@@ -41,6 +44,13 @@ def test_blocks_and_visits_are_factors_only_where_they_vary(project, occasions, 
     assert len(analysis.design) == 14 * len(occasions)
     assert [session.participant for session in analysis.listeners] == list(analysis.fit.listeners)
     assert (analysis.fit.population.answers == 3).all()
+
+
+@pytest.mark.parametrize("listed", [(), ("post",)])
+def test_a_block_that_is_not_listed_stands_where_listeners_had_it(listed):
+    had = {"control": ["pre", "post"], "trained": ["pre", "middle", "post"]}
+    answers = [Answer(session, 1, {}, "pa", block=block) for session, blocks in had.items() for block in blocks]
+    assert block_order(ListeningSettings(blocks=tuple(map(Block, listed))), answers) == had["trained"]
 
 
 def test_the_figures_and_the_table_show_the_true_changes(project):

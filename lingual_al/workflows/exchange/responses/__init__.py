@@ -14,6 +14,7 @@ answers        time-outs, labels and the modelled one of two
 kinds          whether the answers are two choices, categories or ratings
 ratings        the numbers and the ends of a scale
 occasions      blocks and visits
+factor_order   the order of levels and blocks in our own export
 cues           which columns are cues
 dependence     which columns follow from the answer
 building       sessions and answers from all that
@@ -23,11 +24,13 @@ wording        sentences on what was understood
 """
 
 from lingual_al.workflows.exchange.responses.building import Responses
+from lingual_al.workflows.exchange.responses.factor_order import FactorOrder
 from lingual_al.workflows.exchange.responses.programs import (
     FACTOR_PREFIX,
     FIELD_PREFIX,
     LEADING_COLUMNS,
     OCCASION_COLUMNS,
+    ORDER_COLUMN,
     SCALE_COLUMNS,
     TRAILING_COLUMNS,
 )
@@ -38,8 +41,10 @@ __all__ = [
     "FIELD_PREFIX",
     "LEADING_COLUMNS",
     "OCCASION_COLUMNS",
+    "ORDER_COLUMN",
     "SCALE_COLUMNS",
     "TRAILING_COLUMNS",
+    "FactorOrder",
     "Responses",
     "import_responses",
 ]

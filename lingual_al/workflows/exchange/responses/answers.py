@@ -232,11 +232,13 @@ def _modelled(draft: ReadingDraft, labels: list[str]) -> str:
             return same
         raise UserError(f"{draft.files}: the responses are {' and '.join(labels)}, so --response cannot be {response}.")
     first, second, *_ = draft.study.labels
-    if set(labels) <= {first, second}:
+    is_exported = draft.program is Program.LINGUAL
+    if set(labels) <= {first, second} and (draft.study.labels_fixed or not is_exported):
         return first
-    if draft.program is Program.LINGUAL:
+    if is_exported:
         ones = draft.rows[draft.answer].only(draft.rows["outcome"].among(["1"])).filled
-        return next(filter(None, map(draft.label_of.get, ones)), "other")
+        never_given = {first: second, second: first}.get(labels[0], "other") if labels else first
+        return next(filter(None, map(draft.label_of.get, ones)), never_given)
     if first in labels:
         return first
     if second in labels:

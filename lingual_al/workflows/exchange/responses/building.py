@@ -13,6 +13,7 @@ from lingual_al.project.sessions import Answer, Ending, Session
 from lingual_al.project.settings.blocks import MAIN_BLOCK
 from lingual_al.workflows.exchange.responses.answers import identifying_labels
 from lingual_al.workflows.exchange.responses.draft import ReadingDraft
+from lingual_al.workflows.exchange.responses.factor_order import FactorOrder, exported_order
 from lingual_al.workflows.exchange.responses.programs import FACTOR_PREFIX, FIELD_PREFIX, Program
 from lingual_al.workflows.exchange.responses.reading import Unused
 from lingual_al.workflows.exchange.responses.rows import crossed
@@ -27,6 +28,7 @@ class Responses:
     answers: dict[str, list[Answer]]  # by session
     factors: list[str]
     covariates: list[str]
+    order: FactorOrder
 
     @property
     def labels(self) -> Labels:
@@ -84,7 +86,7 @@ def build_responses(draft: ReadingDraft, scale: Scale, times: np.ndarray) -> Res
             for trial, row in enumerate(own, 1)
         ]
     covariates = [_without(FIELD_PREFIX, name, draft) for name in draft.covariates]
-    return Responses(scale, sessions, answers, factors, covariates)
+    return Responses(scale, sessions, answers, factors, covariates, exported_order(draft, factors))
 
 
 def listeners_fields(draft: ReadingDraft) -> dict[str, dict[str, str]]:

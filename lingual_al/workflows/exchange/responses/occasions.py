@@ -38,7 +38,8 @@ def settle_occasions(draft: ReadingDraft) -> None:
         settle_column(draft, name)
         if (count := len(draft.rows[name].counts)) > most:
             raise UserError(f"{draft.files}: {name} has {count:,} different values, and the limit is {most} {role}s.")
-        _refuse_slips(draft, name, role)
+        if draft.program is not Program.LINGUAL:  # there, it is a session that was stopped early
+            _refuse_slips(draft, name, role)
     if draft.block:
         names = draft.rows[draft.block].filled
         draft.change_cells(draft.block, {name: as_known(name, draft.study.blocks) for name in names})

@@ -26,11 +26,13 @@ TRAILING_COLUMNS = (
     "role",
     "expected",
     "counted",
+    "resumed",
 )
 OCCASION_COLUMNS = ("block", "visit")  # both, and only if the study has blocks or visits
 SCALE_COLUMNS = ("answer_kind", "labels", "lowest", "highest", "reference")  # only if the answers are not two choices
 FACTOR_PREFIX = "factor_"
 FIELD_PREFIX = "field_"
+ORDER_COLUMN = "factor_order"  # only where needed; no cue's, as a cue of this name gets the prefix and "order" none
 
 GORILLA_PREFIX = "spreadsheet:_"  # before each of the researcher's own columns, in Task Builder 2
 
@@ -81,7 +83,7 @@ _ANY_PROGRAM = r"block(_?(n|no|nr|number))?|rep(etition)?|practice|session_id|st
 _COLUMNS = {
     Program.NONE: ProgramColumns(r"response|answer|resp|choice|key|key_?press|réponse|antwort|odpoveď", _ANY_TABLE),
     Program.LINGUAL: ProgramColumns(
-        "response", "|".join([*LEADING_COLUMNS, *TRAILING_COLUMNS, FIELD_PREFIX + ".*"]), "s"
+        "response", "|".join([*LEADING_COLUMNS, *TRAILING_COLUMNS, ORDER_COLUMN, FIELD_PREFIX + ".*"]), "s"
     ),
     Program.PSYCHOPY: ProgramColumns(
         r".+\.(keys|response|clicked_name|rating)|response|answer|resp|choice",

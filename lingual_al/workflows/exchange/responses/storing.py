@@ -61,6 +61,8 @@ def import_responses(
     understanding = understand(files, reading or Reading(), study)
     responses = understanding.responses()
     settings = _with_covariates(project.settings.listening, responses)
+    if not study.levels:  # a project that has a design keeps its own order
+        settings = responses.order.applied_to(settings)
     if not study.labels_fixed and settings.scale != responses.scale:
         settings = replace(with_answers(settings, responses.scale), former_labels={})
     elif reading and reading.reference:

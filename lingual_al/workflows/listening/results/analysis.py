@@ -147,7 +147,7 @@ def analyse_table(
 ) -> Analysis:
     """Fit the responses that were read from the table at `path`."""
     settings = ListeningSettings(covariates=_known_covariates(path, covariates, responses.sessions))
-    settings = settings.with_scale(responses.scale)
+    settings = responses.order.applied_to(settings.with_scale(responses.scale))
     if lapses is not None:
         settings = replace(settings, lapses=lapses)
     answers = _counted_answers(responses.answers)

@@ -62,7 +62,7 @@ def find_occasions(
     """Blocks are a factor if several have answers, and visits if some block was answered on more than one."""
     visits = {session.id: session.visit for session in sessions}
     heard = list(dict.fromkeys((answer.block, visits[answer.session]) for answer in answers))
-    blocks = _block_order(settings, heard)
+    blocks = block_order(settings, answers)
     heard.sort(key=lambda occasion: (occasion[1], blocks.index(occasion[0])))
     factors = {}
     if len(blocks) > 1:
@@ -108,13 +108,21 @@ def main_changes(summary: Summary) -> list[tuple[Occasion, Occasion]]:
     return [(later, earlier) for later, earlier in summary.changes if earlier == first]
 
 
-def _block_order(settings: ListeningSettings, heard: Sequence[tuple[str, int]]) -> list[str]:
-    """The study's own order. Imported blocks follow by their numbers, or else as they first appear."""
-    answered = list(dict.fromkeys(block for block, _ in heard))
-    if all(level_value(block) is not None for block in answered):
-        answered = [str(block) for block in sort_levels(answered)]
-    listed = [block.name for block in settings.all_blocks if block.name in answered]
-    return list(dict.fromkeys(listed + answered))
+def block_order(settings: ListeningSettings, answers: Sequence[Answer]) -> list[str]:
+    """The study's own order. A block that was imported or has been removed goes where its first listener had it."""
+    by_session: dict[str, list[str]] = {}
+    for session, block in dict.fromkeys((answer.session, answer.block) for answer in answers):
+        by_session.setdefault(session, []).append(block)
+    answered = {block for blocks in by_session.values() for block in blocks}
+    order = [block.name for block in settings.all_blocks if block.name in answered]
+    if not order and all(level_value(block) is not None for block in answered):
+        return [str(block) for block in sort_levels(answered)]
+    for blocks in by_session.values():
+        for place, block in enumerate(blocks):
+            if block not in order:
+                later = [order.index(other) for other in blocks[place + 1 :] if other in order]
+                order.insert(min(later, default=len(order)), block)
+    return order
 
 
 def free_name(name: str, cues: Design, settings: ListeningSettings) -> str:

@@ -3,6 +3,9 @@
 import json
 from collections.abc import Sequence
 
+import msgspec
+
+from lingual_al.cues.design import sort_levels
 from lingual_al.errors import UserError
 from lingual_al.formats.sheets import OutputTable
 from lingual_al.formats.tables import rounded
@@ -15,14 +18,18 @@ from lingual_al.workflows.exchange.responses import (
     FIELD_PREFIX,
     LEADING_COLUMNS,
     OCCASION_COLUMNS,
+    ORDER_COLUMN,
     SCALE_COLUMNS,
     TRAILING_COLUMNS,
+    FactorOrder,
 )
 from lingual_al.workflows.listening.participants.counting import SessionRow, session_rows
 from lingual_al.workflows.listening.participants.wording import exclusion_reason
 from lingual_al.workflows.listening.results.analysis import is_same_kind, present_response
 from lingual_al.workflows.listening.results.columns import ExportedColumns, Record, table_of
+from lingual_al.workflows.listening.results.occasions import block_order
 from lingual_al.workflows.listening.sessions.wording import ending_caption
+from lingual_al.workflows.listening.stimuli.study import level_order
 
 
 def answer_tables(project: Project) -> list[OutputTable]:
@@ -94,9 +101,10 @@ def _trial_table(project: Project, name: str, trials: Sequence[tuple[SessionRow,
     rows = {row.session.id: row for row, _ in trials}
     fields = [field for field in _field_names(list(rows.values())) if field not in factor_columns]
     coders = {session_id: _AnswerCoder(project, row.session) for session_id, row in rows.items()}
+    order = _order_cell(project.settings.listening, [answer for _, answer in trials if answer.role == "test"])
     records = []
     for row, answer in trials:
-        record = _trial_record(row, answer) | coders[answer.session].cells(answer.label)
+        record = _trial_record(row, answer) | coders[answer.session].cells(answer.label) | order
         for factor, column in factor_columns.items():
             record[column] = answer.levels.get(factor)
         records.append(record | _field_cells(row, fields))
@@ -109,8 +117,24 @@ def _trial_table(project: Project, name: str, trials: Sequence[tuple[SessionRow,
     if not exported.scale.is_two_choice:
         columns += SCALE_COLUMNS
     columns += [FIELD_PREFIX + field for field in fields]
+    columns += order
     numbers = ["response"] if exported.scale.is_ordered else []
     return table_of(name, records, columns, [*factor_columns.values(), *numbers])
+
+
+def _order_cell(settings: ListeningSettings, tests: Sequence[Answer]) -> Record:
+    """Without it, an import would sort the levels and turn weights round. Most studies need none."""
+    present: dict[str, set[str]] = {}
+    for factor, level in {pair for answer in tests for pair in answer.levels.items()}:
+        present.setdefault(factor, set()).add(level)
+    reordered = [name for name, levels in present.items() if level_order(settings, name, levels) != sort_levels(levels)]
+    blocks = block_order(settings, tests)
+    order = FactorOrder(
+        levels={factor: levels for factor, levels in settings.levels.items() if factor in reordered},
+        ordered={factor: ordered for factor, ordered in settings.ordered.items() if factor in present},
+        blocks=tuple(blocks) if len(blocks) > 1 else (),
+    )
+    return {} if order == FactorOrder() else {ORDER_COLUMN: msgspec.json.encode(order).decode()}
 
 
 def _trial_record(row: SessionRow, answer: Answer) -> Record:
@@ -135,6 +159,7 @@ def _trial_record(row: SessionRow, answer: Answer) -> Record:
         "role": answer.role,
         "expected": answer.expected,
         "counted": _trial_counts(row, answer),
+        "resumed": answer.resumed,
     }
 
 
