@@ -20,7 +20,7 @@ from lingual_al.workflows.listening.sessions.start import resume
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FORMATS = range(1, FORMAT + 1)
-NEXT_TRIALS = {1: {"P005": 7}, 2: {"P005": 7, "P007": 5}}
+NEXT_TRIALS = {1: {"P005": 7}, 2: {"P005": 7, "P007": 5}, 3: {"P012": 4, "P014": 17}}
 FORMAT_1_ENDINGS = {
     "reached the target RMSE": Ending.TARGET,
     "met the paper's 5% rule": Ending.STABLE,

@@ -101,6 +101,22 @@ def test_the_sessions_of_format_1_replay_to_the_trials_that_they_played(tmp_path
             assert_learner_asks_the_stored_trials(project, session)
 
 
+@pytest.mark.parametrize("name", ["project", "categories"])
+def test_the_sessions_of_format_3_replay_to_the_trials_that_they_played(tmp_path, name):
+    folder = shutil.copytree(Path(__file__).parents[2] / "fixtures/format_3" / name, tmp_path / "stored")
+    asked, played = [], []
+    with Project.open(folder, write=False) as project:
+        for session in sessions.read_sessions(project):
+            answers = sessions.answers_of(project, session.id)
+            for block in {answer.block for answer in answers if answer.role == "test"}:
+                learner = fresh_learner(session, read_plan(project, session.id), block)
+                for trial in told_trials(learner, answers, block):
+                    asked.append((learner.ask(), learner.ask_item(learner.ask())))
+                    played.append((trial.condition, trial.item))
+                    learner.tell(*trial)
+    assert asked == played and len(played) > 30
+
+
 def test_a_plan_from_a_newer_version_is_refused_but_its_answers_are_exported(set_up, player, command, tmp_path):
     project = set_up()
     session = start(project, player, "P1", {}, Runner()).session
