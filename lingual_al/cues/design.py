@@ -148,7 +148,8 @@ class Design:
     def regression(self) -> Regression:
         """The straight columns, for weights."""
         positions = [self.positions(factor) for factor in self.factors]
-        return Regression(self.codes, self._sizes, positions, self.basis.straight_effects)
+        occasions = [self.factors.index(factor) for factor in self.occasions]
+        return Regression(self.codes, self._sizes, positions, self.basis.straight_effects, occasions)
 
     @cached_property
     def basis_to_weights(self) -> np.ndarray:

@@ -5,13 +5,14 @@ one occasion their codes are constants, so a term's weight there is its own coef
 interactions with them, that interaction's coefficient times their codes.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from lingual_al.cues.design import Design
 from lingual_al.cues.results import Occasion
-from lingual_al.cues.terms import Term
+from lingual_al.cues.terms import Regression, Term
 
 
 class HeldOccasion(NamedTuple):
@@ -48,6 +49,16 @@ def held_occasions(design: Design, heard: np.ndarray) -> dict[Occasion, HeldOcca
     return {occasion: _held(design, np.array(found)) for occasion, found in conditions_of.items() if found}
 
 
+def averaging(design: Design, occasions: Iterable[Occasion]) -> np.ndarray:
+    """The matrix that averages the cues' terms over these occasions alone, and leaves the other terms as they are."""
+    matrices = []
+    for occasion in occasions:
+        levels = zip(design.occasions, occasion, strict=True)
+        constant = {design.factors.index(factor): design.levels[factor].index(level) for factor, level in levels}
+        matrices.append(_holding(design.regression, constant))
+    return np.asarray(np.mean(matrices, axis=0) + np.diag(occasion_columns(design)))
+
+
 def _occasion(design: Design, condition: int) -> Occasion:
     return tuple(design.conditions[condition][factor] for factor in design.occasions)
 
@@ -56,6 +67,12 @@ def _held(design: Design, conditions: np.ndarray) -> HeldOccasion:
     """A cue that has one level on this occasion, such as a new voice in a post-test, is held too."""
     regression, codes = design.regression, design.codes[conditions]
     constant = {factor: codes[0, factor] for factor in range(codes.shape[1]) if np.ptp(codes[:, factor]) == 0}
+    to_weights = _holding(regression, constant)
+    return HeldOccasion(to_weights, regression.separable(conditions, among=np.asarray(to_weights.any(axis=1))))
+
+
+def _holding(regression: Regression, constant: Mapping[int, int]) -> np.ndarray:
+    """The matrix to the coefficients where these factors have these levels, both by position."""
     terms = [Term((), ()), *regression.terms]
     column_of = {tuple(_parts(term)): column for column, term in enumerate(terms)}
     to_weights = np.zeros((len(terms), len(terms)))
@@ -65,7 +82,7 @@ def _held(design: Design, conditions: np.ndarray) -> HeldOccasion:
             regression.coding[factor][level][constant[factor]] for factor, level in _parts(term) if factor in constant
         ]
         to_weights[column_of[varying], column] = np.prod(held_codes)
-    return HeldOccasion(to_weights, regression.separable(conditions, among=np.asarray(to_weights.any(axis=1))))
+    return to_weights
 
 
 def _parts(term: Term) -> list[tuple[int, int]]:

@@ -4,9 +4,11 @@ Each factor is coded so that it changes by 1 from its first level to its last, a
 
     an ordered factor:     code = position − ½,  position = (value − first) / (last − first)
     an unordered factor:   code = 1[level is this one] − 1 / levels,  for each level after the first
+    a block or a visit:    code = 1[level is this one] − the share of the study's occasions that have this level
 
 A term's column is the product of its factors' codes. So its coefficient is the change in log-odds from the first
 level to the last, averaged over the other factors. For a numeric cue, that is the slope times the range.
+A pre-test is seldom repeated on a return visit, and the shares keep an occasion that nobody had out of the averages.
 """
 
 from collections.abc import Sequence
@@ -38,10 +40,17 @@ class Regression:
         sizes: Sequence[int],
         positions: Sequence[np.ndarray | None],
         effects: Sequence[tuple[int, ...]],
+        occasions: Sequence[int] = (),
     ) -> None:
-        """`effects` are the sets of factors that get terms. The other arguments are as for `Basis`."""
+        """`effects` are the sets of factors that get terms, and `occasions` the blocks' and the visits' positions.
+
+        The other arguments are as for `Basis`.
+        """
         # For each factor, the code of every level, by the level that the code leads to.
         self.coding = [factor_coding(size, scale) for size, scale in zip(sizes, positions, strict=True)]
+        if occasions:
+            for factor, levels in zip(occasions, np.unique(codes[:, list(occasions)], axis=0).T, strict=True):
+                self.coding[factor] = {level: code - code[levels].mean() for level, code in self.coding[factor].items()}
         self.terms = [
             Term(factors, levels)
             for factors in effects

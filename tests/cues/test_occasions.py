@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lingual_al import Design
+from lingual_al.cues.answers import Answers
 from lingual_al.cues.joint import fit_study
 
 STEPS = [0, 10, 20, 30, 40]
@@ -33,6 +34,35 @@ def test_each_occasion_has_its_own_weight_and_boundary(make, design):
     assert (change.weights[0].estimate, change.boundaries[0].interval.estimate) == pytest.approx((3, 6), abs=0.8)
     assert change.weights[0].direction.endswith("in post, visit 1 compared with pre, visit 1")
     assert [weight.term for weight in everyone.weights if weight.relative] == ["vot"]
+
+
+def test_a_cues_own_weight_averages_only_the_occasions_that_were_run(make, design):
+    everyone = fit_study(design, make.answers([log_odds(design)] * 6, 10), lapses=False).population
+    by_occasion = [own.weights[0].estimate for own in everyone.occasions.values()]
+    assert everyone.weights[0].estimate == pytest.approx(np.mean(by_occasion))
+
+
+def test_a_block_for_one_group_is_compared_within_that_group():
+    """The trained keep their gain, so nobody changes between the post-test and the late test."""
+    truth = {"trained": {"pre": 2, "post": 6, "late": 6}, "control": {"pre": 2, "post": 2}}
+    conditions = [{"vot": vot, "block": block} for block in truth["trained"] for vot in STEPS]
+    design = Design(conditions, levels={"block": list(truth["trained"])}, occasions=["block"])
+    groups = {f"P{number}": list(truth)[number % 2] for number in range(16)}
+    rng = np.random.default_rng(0)
+    trials = [
+        (listener, index, bool(rng.logistic() < truth[group][condition["block"]] * (condition["vot"] - 20) / 40))
+        for listener, group in groups.items()
+        for index, condition in list(enumerate(conditions)) * 20
+        if condition["block"] in truth[group]
+    ]
+    fit = fit_study(design, Answers(*map(list, zip(*trials, strict=True)), groups=groups), lapses=False)
+
+    assert fit.population.changes[("late",), ("post",)].weights[0].estimate == pytest.approx(0, abs=0.8)
+    assert fit.population.changes[("post",), ("pre",)].weights[0].estimate == pytest.approx(2, abs=0.6)
+    for summary in (*fit.groups.values(), *fit.differences.values()):
+        by_occasion = [own.weights[0].estimate for own in summary.occasions.values()]
+        assert summary.weights[0].estimate == pytest.approx(np.mean(by_occasion))
+        assert all(weight.upper - weight.lower < 4 for weight in summary.weights if weight.separable)
 
 
 def test_a_change_that_differs_between_listeners_is_not_called_everyones(make, design):

@@ -1,5 +1,6 @@
 """The weights that a study's joint fit reports, and what is derived from them."""
 
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import combinations
@@ -12,7 +13,7 @@ from lingual_al.cues.coefficients import Coefficients, Continua, relative_weight
 from lingual_al.cues.covariates import CovariateTerm
 from lingual_al.cues.design import Design, level_value
 from lingual_al.cues.naming import WeightNames, compared_with
-from lingual_al.cues.occasions import HeldOccasion, held_occasions, occasion_columns
+from lingual_al.cues.occasions import HeldOccasion, averaging, held_occasions, occasion_columns
 from lingual_al.cues.results import Boundary, CovariateTrend, Occasion, Weight, WeightSummary
 from lingual_al.cues.weight_model import THOROUGH, Effort, WeightModel
 
@@ -25,6 +26,13 @@ class _Heard(NamedTuple):
 
     separable: np.ndarray  # by term
     occasions: dict[Occasion, HeldOccasion]
+
+
+_ByOccasions = Callable[[Sequence[Occasion]], Coefficients]  # those of the listeners who had all these occasions
+
+
+def _always(coefficients: Coefficients) -> _ByOccasions:
+    return lambda _: coefficients
 
 
 class StudyWeights:
@@ -57,7 +65,8 @@ class StudyWeights:
         for group in self._of_groups:
             separable |= group.separable
         heard = _Heard(separable, held_occasions(self._design, self._tally.heard.sum(axis=0) > 0))
-        summary = self._of_features(model.features_of(), heard)
+        overall = model.coefficients(model.features_of(), self._label)
+        summary = self._with_occasions(overall, self._of_groups_that_had, heard)
         for feature, covariate in enumerate(model.structure.covariates, start=len(self._tally.groups)):
             in_model = model.structure.fixed[feature] & np.append(True, separable)
             intervals = model.coefficients(model.feature(feature), self._label).intervals()
@@ -82,7 +91,7 @@ class StudyWeights:
         posterior, view = self.model.each_listener, self.model.view(self._label)
         beliefs = map(Coefficients, posterior.listener_mean @ view.T, view @ posterior.listener_covariance @ view.T)
         return [
-            self._with_occasions(belief, belief, self._heard(heard > 0))
+            self._with_occasions(belief, _always(belief), self._heard(heard > 0))
             for belief, heard in zip(beliefs, self._tally.heard, strict=True)
         ]
 
@@ -117,18 +126,38 @@ class StudyWeights:
         return self._known[key]
 
     def _of_features(self, features: np.ndarray, heard: _Heard, where: str = "") -> WeightSummary:
-        # An occasion's weights are sums over answered cells, which do not depend on the terms that were left out.
-        estimated = self.model.coefficients(features, self._label, left_out=False)
-        return self._with_occasions(self.model.coefficients(features, self._label), estimated, heard, where)
+        """Of a group, or of a difference of groups."""
+        estimated = self._estimated(features)
+        had_the_same = all(group.occasions.keys() == heard.occasions.keys() for group in self._of_groups)
+        if had_the_same or not heard.occasions:
+            as_fitted = self.model.coefficients(features, self._label)
+            return self._with_occasions(as_fitted, _always(estimated), heard, where)
+        # A block that only another group had must not enter this one's averages.
+        overall = estimated.transformed(averaging(self._design, heard.occasions))
+        summary = self._with_occasions(overall, _always(estimated), heard, where)
+        shifts = [] if where else self._continua.shifts(estimated, heard.separable)
+        return replace(summary, shifts=self._labelled(shifts))
+
+    def _estimated(self, features: np.ndarray) -> Coefficients:
+        """An occasion's weights are sums over answered cells, which do not depend on the terms that were left out."""
+        return self.model.coefficients(features, self._label, left_out=False)
+
+    def _of_groups_that_had(self, occasions: Sequence[Occasion]) -> Coefficients:
+        """A group without one of the occasions says nothing of it, or of a change to it."""
+        had = [number for number, group in enumerate(self._of_groups) if set(occasions) <= group.occasions.keys()]
+        if len(had) in (0, len(self._of_groups)):
+            return self._estimated(self.model.features_of())
+        features = [self.model.features_of(group) for group in had]
+        return self._estimated(np.average(features, axis=0, weights=self.model.structure.group_shares[had]))
 
     def _with_occasions(
-        self, overall: Coefficients, estimated: Coefficients, heard: _Heard, where: str = ""
+        self, overall: Coefficients, estimated_on: _ByOccasions, heard: _Heard, where: str = ""
     ) -> WeightSummary:
         """`where` is given for a difference of groups, and ends the weights' directions."""
-        occasions = {
-            occasion: self._summary(estimated.transformed(held.to_weights), held.separable, where, cues_only=True)
-            for occasion, held in heard.occasions.items()
-        }
+        occasions = {}
+        for occasion, held in heard.occasions.items():
+            own = estimated_on([occasion]).transformed(held.to_weights)
+            occasions[occasion] = self._summary(own, held.separable, where, cues_only=True)
         pairs = list(combinations(occasions, 2))
         if len(occasions) > _MOST_OCCASIONS_IN_PAIRS:
             pairs = pairs[: len(occasions) - 1]
@@ -137,6 +166,7 @@ class StudyWeights:
             before, after = heard.occasions[earlier], heard.occasions[later]
             separable = before.separable & after.separable
             when = compared_with(self._names.occasion(later), self._names.occasion(earlier))
+            estimated = estimated_on([earlier, later])
             difference = estimated.transformed(after.to_weights - before.to_weights)
             change = self._summary(difference, separable, when + where, cues_only=True)
             if not where:

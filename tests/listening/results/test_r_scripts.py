@@ -6,9 +6,12 @@ import subprocess
 
 import numpy as np
 import pytest
+from answer_kinds import TRAINED, TWO, synthetic_study
+from msgspec.structs import replace
 from studies import write_csv
 
 import lingual_al as al
+from lingual_al.project.folder import Project
 
 pytestmark = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 
@@ -41,6 +44,18 @@ def test_ratings_agree_with_clmm(tmp_path):
     (weight,), output = exported_output(tmp_path, rate, ratings=True)
     assert weight.detected
     assert_agrees(weight, "accent", output)
+
+
+def test_a_post_test_that_alone_is_repeated_agrees_with_r(tmp_path):
+    """With one listener, R has no variances to fit."""
+    with Project.create(tmp_path / "study") as project:
+        synthetic_study(project, TWO, TRAINED, listeners=1, repeats=40)
+        project.save_settings(replace(project.settings, listening=replace(project.settings.listening, lapses=False)))
+    al.export(project.path, tmp_path / "out")
+    output = subprocess.check_output(["Rscript", tmp_path / "out/analysis.R"], text=True)
+    weights = {weight.term: weight for weight in al.weights(project.path).weights}
+    for term in ("vot", "vot:block", "vot:visit"):
+        assert_agrees(weights[term], term, output)
 
 
 def test_categories_agree_with_glmmtmb(tmp_path):

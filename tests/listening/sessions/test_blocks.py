@@ -22,13 +22,14 @@ from lingual_al.project.settings.listening import ListeningSettings
 from lingual_al.project.stimuli import Stimulus
 from lingual_al.workflows.listening.participants import counting, wording
 from lingual_al.workflows.listening.participants.booths import make_booths
+from lingual_al.workflows.listening.results.analysis import analyse_project
 from lingual_al.workflows.listening.results.tables import answer_tables
 from lingual_al.workflows.listening.sessions.schedule import FEWEST_CATCHES, Schedule
 from lingual_al.workflows.listening.sessions.sides import left_label_for, options
 from lingual_al.workflows.listening.sessions.start import resume, start, start_return_visit
 from lingual_al.workflows.listening.sessions.visits import CanReturn, Unfinished
-from lingual_al.workflows.listening.stimuli.block_settings import change_block, start_training_design
-from lingual_al.workflows.listening.stimuli.settings import swap_labels
+from lingual_al.workflows.listening.stimuli.block_settings import add_block, change_block, start_training_design
+from lingual_al.workflows.listening.stimuli.settings import change_setting, swap_labels
 
 EXTRAS = [
     Stimulus("stimuli/filler.wav", role="filler"),
@@ -233,6 +234,31 @@ def test_sessions_of_earlier_formats_resume_to_the_trials_that_they_played(store
             assert (trial.role, trial.stimulus.file) == (each.role, each.file)
             trials.record(each)
         assert len(given) > 2 and (trials.upcoming(), trials.ended) == (None, session.ended)
+
+
+@pytest.mark.parametrize("stored", [1, 2])
+def test_a_study_of_an_earlier_format_gains_a_post_test_and_a_return_visit(stored, tmp_path, player):
+    folder = shutil.copytree(Path(__file__).parents[2] / f"fixtures/format_{stored}/project", tmp_path / "stored")
+    with Project.open(folder) as project:
+        before = analyse_project(project, Runner())
+        change_setting(project, "max_trials", 4)
+        add_block(project)
+        answer(start_return_visit(project, player, "P001", Runner()))
+        after = analyse_project(project, Runner())
+    assert list(after.fit.population.occasions) == [("main", "1"), ("main", "2"), ("block 2", "2")]
+    assert list(after.fit.listeners) == list(before.fit.listeners)
+    assert after.fit.population.answers.sum() == before.fit.population.answers.sum() + 8
+
+
+def test_a_participant_keeps_their_level_in_every_block_and_visit(set_up, player):
+    project = set_up(blocks=(Block("pre", visits=(1,)), Block("post")), between=("voice",), max_trials=4)
+    for participant in ("P1", "P2"):
+        played = answer(start(project, player, participant, {}, Runner()))
+        played += answer(start_return_visit(project, player, participant, Runner()))
+        assert len({trial.stimulus.levels["voice"] for trial in played}) == 1
+    fit = analyse_project(project, Runner()).fit
+    assert [weight.separable for weight in fit.listeners["P2"].occasions["post", "2"].weights] == [True, False, False]
+    assert all(weight.separable for weight in fit.population.occasions["post", "2"].weights)
 
 
 def places(schedule, tests):

@@ -72,6 +72,9 @@ def _factor_code(design: Design, factor: str, column: str, level: int) -> str:
     if values is not None:
         return _slope(column, values[0], values[-1], (values[0] + values[-1]) / 2)
     levels = [str(name) for name in design.levels[factor]]
+    if factor in design.occasions:
+        share = -design.regression.coding[design.factors.index(factor)][level][0]
+        return f"dummy({_string(column)}, {_string(levels[level])}, {share:.10g})"
     if design.ordered[factor] or len(levels) == 2:
         return f"steps({_string(column)}, c({', '.join(map(_string, levels))}))"
     return f"dummy({_string(column)}, {_string(levels[level])}, 1 / {len(levels)})"

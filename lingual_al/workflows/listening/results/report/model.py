@@ -70,6 +70,7 @@ def _occasions(analysis: Analysis) -> list[str]:
     verb = "was a factor" if len(design.occasions) == 1 else "were factors"
     return [
         f"{capitalised(factors)} {verb} too, and each listener counted once.",
+        "A cue's own weight is its average over the occasions that were run.",
         f"The weights of each {occasion_noun(design)}, and their changes, are linear combinations of the coefficients.",
     ]
 

@@ -164,8 +164,8 @@ def readout_weights_table(readout: Readout, weights: Sequence[Weight]) -> TextTa
     if isinstance(readout, SessionReadout) and not readout.from_joint_fit and readout.design.occasions:
         note = f"These are the weights in block “{readout.block}”."
     elif readout.design.occasions:
-        over = " and over ".join(f"the {occasion_kind(factor)}s" for factor in readout.design.occasions)
-        note = f"A cue's own weight is averaged over {over}."
+        over = " and ".join(f"{occasion_kind(factor)}s" for factor in readout.design.occasions)
+        note = f"A cue's own weight is averaged over the {over} that were run."
     return weights_table(readout.design, weights, readout.scale, note)
 
 
