@@ -129,10 +129,10 @@ def flowed(parts: Sequence[str], width: float, room_for: Measure) -> list[list[s
 
 
 def wrapped(text: str, width: float, room_for: Measure) -> list[str]:
-    """A text in lines that fit the width. A list of levels breaks after its commas first."""
+    """A text in lines that fit the width. It breaks after commas and before brackets first."""
     if room_for(text) <= width:
         return [text] if text else []
-    parts = re.split("(?<=,) ", text)
+    parts = re.split(r"(?<=,) | (?=\()", text)
     if any(room_for(clause) > width for clause in parts):
         parts = text.split(" ")
     return [" ".join(line) for line in flowed(parts, width, lambda part: room_for(f"{part}."))]  # "." for the space

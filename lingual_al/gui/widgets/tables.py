@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 Index = QModelIndex | QPersistentModelIndex
@@ -11,6 +11,8 @@ ROOT = QModelIndex()
 _DISPLAY = Qt.ItemDataRole.DisplayRole.value
 _WIDEST_COLUMN = 520  # pixels
 _COLUMN_PADDING = 28
+_NARROWEST_WRAPPED = 240
+_MOST_WRAPPED_ROWS = 100  # more would be slow to measure
 
 
 class TextRows(QAbstractTableModel):
@@ -75,3 +77,28 @@ class TableView(QTableView):
 
     def selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
+
+
+class WrappingTableView(TableView):
+    """The sentences in its last column take several lines, if the table is short."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.verticalHeader().setMinimumSectionSize(self.verticalHeader().defaultSectionSize())
+        self._soon = QTimer(self, singleShot=True, interval=0)  # once the last column has stretched
+        self._soon.timeout.connect(self._fit_rows)
+        self.horizontalHeader().sectionResized.connect(lambda: self._soon.start())
+
+    def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.setWordWrap(False)
+        super().show_rows(header, rows)
+        last = len(header) - 1
+        longest = max((row[last] for row in rows), key=len, default="")
+        if len(rows) <= _MOST_WRAPPED_ROWS and self.fontMetrics().horizontalAdvance(longest) > _NARROWEST_WRAPPED:
+            self.setColumnWidth(last, _NARROWEST_WRAPPED)  # it then stretches over the room that is left
+            self.setWordWrap(True)
+            self._soon.start()
+
+    def _fit_rows(self) -> None:
+        if self.wordWrap():
+            self.resizeRowsToContents()

@@ -12,6 +12,7 @@ from PySide6.QtCore import Qt
 from studies import read_csv, write_csv
 
 import lingual_al
+from lingual_al.cues.scale import Scale
 from lingual_al.figures.chart import PALETTE, Line, Points, Tiles
 from lingual_al.jobs import Runner
 from lingual_al.project.settings.figures import Arrangement, FigureEdits, FigureSettings
@@ -62,6 +63,16 @@ def test_directions_use_the_names_that_the_figures_do(project, scale, effect):
     assert difference.weights[0].direction.endswith(", in learners compared with L1")
     if not scale.has_categories:
         assert everyone.figure(FigureKind.WEIGHTS).chart.note.startswith(f"VOT 60 against 0: {effect}\nf0 – raised")
+
+
+def test_a_long_direction_is_read_without_scrolling(project, open_window, qtbot):
+    synthetic_study(project, Scale(("rhetorical question", "information question", "other")), listeners=2, repeats=1)
+    project.close()
+    page = open_window(project.path, "results").page
+    page.tabs.setCurrentWidget(page.tables)
+    table = page.tables.table
+    qtbot.waitUntil(lambda: max(map(table.rowHeight, range(len(table.rows)))) >= 2 * table.fontMetrics().height())
+    assert table.wordWrap() and table.horizontalScrollBar().maximum() == 0
 
 
 def test_categories_are_never_averaged_over(project):

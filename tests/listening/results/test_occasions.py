@@ -65,7 +65,8 @@ def test_the_figures_and_the_table_show_the_true_changes(project):
     assert headline(everyone).startswith("8 listeners, 1,008 answers.")
     figures = ReadoutFigures(everyone, FigureSettings())
     weights, moves = figures.overview().further[0].chart, figures.figure(FigureKind.BOUNDARY_CHANGES).chart
-    assert weights.y.categories[3] == moves.y.categories[0] == "post (visit 1) minus pre (visit 1)"
+    assert weights.y.categories[3] == moves.y.categories[0] == "visit 1: post minus pre"
+    assert weights.y.categories[4:] == ["post (visit 2) minus pre (visit 1)", "post: visit 2 minus visit 1"]
     *_, listeners, of_vot = weights.panels[0].layers
     assert isinstance(listeners, Line) and np.isfinite(listeners.x).sum() == 8 * 3
     assert of_vot.x == pytest.approx([3, 7, 6, 4, 3, -1], abs=1)

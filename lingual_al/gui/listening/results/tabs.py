@@ -11,8 +11,9 @@ from lingual_al.figures.chart import Chart, Points
 from lingual_al.figures.report import TextTable
 from lingual_al.formats.cells import written_cell
 from lingual_al.gui.shell.page import Context
-from lingual_al.gui.widgets import TableView, button, column, label, row
+from lingual_al.gui.widgets import button, column, label, row
 from lingual_al.gui.widgets.figure_view import FigureView
+from lingual_al.gui.widgets.tables import WrappingTableView
 from lingual_al.workflows.figures import EditedFigure
 from lingual_al.workflows.listening.results.charts import FigureKind, ReadoutFigures
 
@@ -89,7 +90,7 @@ class TablesTab(QWidget):
         self._context = context
         self._tables: Sequence[TextTable] = []
         self.list = _CaptionList("Tables", self._show_chosen)
-        self.table = TableView("The chosen table")
+        self.table = WrappingTableView("The chosen table")
         self._note = label(role="hint")
         QShortcut(QKeySequence.StandardKey.Copy, self, lambda: self._copy(self.table.selected_rows()))
         below = row((self._note, 1), button("Names and units…", name_units), button("Copy table", self._copy))

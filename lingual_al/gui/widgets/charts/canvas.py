@@ -19,7 +19,7 @@ from lingual_al.gui.widgets.charts.layers import layer_items
 
 _TURN = 0.008  # seconds of drawing, after which input and painting get in
 # In pixels:
-_WIDEST_CATEGORY = 260  # a longer name on the y axis is shortened
+_WIDEST_CATEGORY = 360  # a longer name on the y axis is shortened
 _GAP = 10  # between plots
 _TICK_ROOM = 9  # between a plot and its ticks' names
 _LOWEST_PLOT = 45
@@ -175,7 +175,7 @@ class ChartCanvas(pg.GraphicsView):
         rows, columns = layout.grid_of(chart)
         x_title = layout.wrapped(chart.x.label, self.width() - _GAP, measure)
         below = line + _TICK_ROOM + line * len(x_title)
-        y_title = layout.wrapped(chart.y.label, self.height() - below, measure)
+        y_title = layout.wrapped(chart.y.label, self.height() - below - _GAP, measure)
 
         if chart.y.categories:
             widest = min(_WIDEST_CATEGORY, self.width() * 3 // 5)
@@ -206,7 +206,10 @@ class ChartCanvas(pg.GraphicsView):
         self._y_title.setPos(0, min(max((above + bottom + y_size.width()) / 2, y_size.width()), self.height()))
 
     def _set_text(self, item: QGraphicsSimpleTextItem, lines: Sequence[str]) -> QRectF:
-        item.setText("\n".join(lines))
+        measure = self.fontMetrics().horizontalAdvance
+        widest = max(map(measure, lines), default=0)
+        # This kind of item cannot centre its lines, so spaces do.
+        item.setText("\n".join(" " * round((widest - measure(line)) / 2 / measure(" ")) + line for line in lines))
         item.setBrush(QColor(theme.colours().ink))
         return item.boundingRect()
 

@@ -129,5 +129,5 @@ def _boundary(cue: str, own: WeightSummary | None) -> Interval:
 
 
 def _row_axis(style: StudyStyle, rows: Sequence[_Row]) -> Axis:
-    names = [" minus ".join(style.occasion(each) for each in row if each) for row in rows]
+    names = [style.change(*row) if row.since else style.occasion(row.occasion) for row in rows]
     return Axis(categories=names)

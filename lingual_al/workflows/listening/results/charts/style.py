@@ -69,8 +69,13 @@ class StudyStyle(ShownNames):
         return self.level(ANSWER, label)
 
     def occasion(self, occasion: Occasion) -> str:
-        levels = [self.level(factor, level) for factor, level in zip(self.fitted.occasions, occasion, strict=True)]
-        return answers.occasion_name(self.fitted, levels)
+        return answers.occasion_name(self.fitted, self._shown_levels(occasion))
+
+    def change(self, later: Occasion, earlier: Occasion) -> str:
+        return answers.change_name(self.fitted, self._shown_levels(later), self._shown_levels(earlier))
+
+    def _shown_levels(self, occasion: Occasion) -> list[str]:
+        return [self.level(factor, level) for factor, level in zip(self.fitted.occasions, occasion, strict=True)]
 
     def attended(self, summary: Summary) -> np.ndarray:
         """For each condition, whether the summary's listeners had its block and visit."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from lingual_al.cues.design import Design
-from lingual_al.cues.results import Occasion
 from lingual_al.cues.scale import Scale
 from lingual_al.workflows.listening.results.occasions import occasion_kind
 
@@ -61,15 +60,23 @@ def occasion_noun(design: Design) -> str:
 
 def occasion_name(design: Design, occasion: Sequence[object]) -> str:
     """Such as "post-test (visit 2)". A number is given with its noun."""
-    parts = []
-    for factor, level in zip(design.occasions, map(str, occasion), strict=True):
-        parts.append(f"{occasion_kind(factor)} {level}" if level.isdigit() else level)
-    first, *others = parts
+    first, *others = _occasion_parts(design, occasion)
     return f"{first} ({others[0]})" if others else first
 
 
-def change_name(design: Design, later: Occasion, earlier: Occasion) -> str:
+def change_name(design: Design, later: Sequence[object], earlier: Sequence[object]) -> str:
+    """What the two share is said once, as in "visit 1: post-test minus pre-test"."""
+    pairs = list(zip(_occasion_parts(design, later), _occasion_parts(design, earlier), strict=True))
+    shared = [after for after, before in pairs if after == before]
+    differing = [f"{after} minus {before}" for after, before in pairs if after != before]
+    if shared and differing:
+        return f"{shared[0]}: {differing[0]}"
     return f"{occasion_name(design, later)} minus {occasion_name(design, earlier)}"
+
+
+def _occasion_parts(design: Design, occasion: Sequence[object]) -> list[str]:
+    levels = zip(design.occasions, map(str, occasion), strict=True)
+    return [f"{occasion_kind(factor)} {level}" if level.isdigit() else level for factor, level in levels]
 
 
 def _has_named_ends(scale: Scale, name_of: Naming) -> bool:
