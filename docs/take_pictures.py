@@ -13,7 +13,7 @@ from pathlib import Path
 
 from driving import pick, press
 from msgspec.structs import replace
-from PIL import ImageQt
+from PIL import Image, ImageQt
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox
@@ -46,7 +46,8 @@ def wait(window, until=lambda: True):
 def take(widget, name, height=None):
     picture = ImageQt.fromqpixmap(widget.grab()).convert("RGB")
     picture = picture.crop((0, 0, picture.width, height or picture.height))
-    picture.quantize(128).save(DOCS / "images" / f"{name}.png", optimize=True)
+    small = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    small.save(DOCS / "images" / f"{name}.png", optimize=True)
     print(name)
 
 
@@ -118,14 +119,15 @@ def listening_study(window, folder):
     go(window, "Results")
     take(window, "first-results")
 
-    go(window, "Run")
-    press(window, "Start agent")
-    wait(window, lambda: window.page.running.procedure and window.page.running.procedure.over)
-    take(window, "run")
     go(window, "Plan")
     press(window, "Simulate")
     wait(window)
     take(window, "planner")
+    project.save_settings(replace(project.settings, listening=replace(listening, max_trials=128)))
+    go(window, "Run")
+    press(window, "Start agent")
+    wait(window, lambda: window.page.running.procedure and window.page.running.procedure.over)
+    take(window, "run")
     import_files(project, [write_csv(folder / "synthetic.csv", synthetic_rows())], Runner())
     go(window, "Participants")
     take(window, "participants")
@@ -141,9 +143,9 @@ def annotation(window, folder):
     agree(window, "OK")
     type_keys(window, "nbnan")
     take(window, "annotate")
-    type_keys(window, "bnanbnanbnanbnanb")
+    type_keys(window, "bnanananbnbnbnanb")
     go(window, "Raters")
-    take(window, "raters", height=480)
+    take(window, "raters", height=440)
     go(window, "Detector")
     press(window, "Evaluate")
     wait(window)
@@ -175,7 +177,7 @@ def main():
         window.show()
         window.activateWindow()
         wait(window)
-        take(window, "start", height=360)
+        take(window, "start", height=320)
         listening_study(window, Path(folder))
         annotation(window, Path(folder))
         window.close()

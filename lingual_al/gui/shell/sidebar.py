@@ -37,7 +37,7 @@ class Sidebar(QFrame):
         foot = row(self.all_pages)
         foot.setContentsMargins(10, 0, 0, 10)
         layout = column((self.pages, 1), foot)
-        layout.setContentsMargins(0, 0, 1, 0)  # for the line at the right
+        layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         widest = max(self.fontMetrics().horizontalAdvance(title) for title in SECTION_TITLES.values())
         self.setFixedWidth(widest + 30)

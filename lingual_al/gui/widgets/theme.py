@@ -55,7 +55,7 @@ QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QGroupBox {{ font-weight: 600; }}
 QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 6px; }}
-#sidebar {{ border-right: 1px solid {line}; }}
+#sidebar {{ border: none; border-right: 1px solid {line}; }}
 #sidebar QListWidget {{ background: {window}; border: none; outline: none; }}
 #sidebar QListWidget::item {{ padding-left: 10px; border-left: 3px solid transparent; }}
 #sidebar QListWidget::item:selected {{ background: {paper}; color: {ink}; border-left-color: {accent}; }}
