@@ -92,6 +92,8 @@ class WrappingTableView(TableView):
     def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self.setWordWrap(False)
         super().show_rows(header, rows)
+        for row in range(min(len(rows), _MOST_WRAPPED_ROWS)):  # or the last table's tall rows would stay
+            self.setRowHeight(row, self.verticalHeader().minimumSectionSize())
         last = len(header) - 1
         longest = max((row[last] for row in rows), key=len, default="")
         if len(rows) <= _MOST_WRAPPED_ROWS and self.fontMetrics().horizontalAdvance(longest) > _NARROWEST_WRAPPED:

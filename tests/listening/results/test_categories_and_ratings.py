@@ -73,6 +73,9 @@ def test_a_long_direction_is_read_without_scrolling(project, open_window, qtbot)
     table = page.tables.table
     qtbot.waitUntil(lambda: max(map(table.rowHeight, range(len(table.rows)))) >= 2 * table.fontMetrics().height())
     assert table.wordWrap() and table.horizontalScrollBar().maximum() == 0
+    table.setRowHeight(1, 80)
+    page.tables.list.setCurrentRow(1)
+    assert table.rowHeight(1) == table.rowHeight(0)
 
 
 def test_categories_are_never_averaged_over(project):
