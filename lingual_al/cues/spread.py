@@ -16,7 +16,13 @@ class SpreadEstimate(NamedTuple):
 
 
 def estimate_spread(
-    means: np.ndarray, variances: np.ndarray, sd: float, usual_sd: np.ndarray | float, *, fixed_effects: int
+    means: np.ndarray,
+    variances: np.ndarray,
+    sd: float,
+    usual_sd: np.ndarray | float,
+    *,
+    fixed_effects: int,
+    median: bool,
 ) -> SpreadEstimate:
     """From each unit's posterior mean and variance under the estimated `sd`, with the fixed effects taken as known.
 
@@ -27,6 +33,7 @@ def estimate_spread(
 
     The interval is the central 95% of that times an exponential prior, whose mean is several times `usual_sd`. The
     fit's own prior leans towards 0, and would give upper bounds that are too low. Reliability is the mean of σ² w.
+    With `median`, the estimate is that distribution's median, and not `sd`.
     """
     precision = np.maximum(1 / variances - 1 / sd**2, 0)
     informed = precision > 1e-9  # someone who heard one level of a cue says nothing of it
@@ -42,7 +49,9 @@ def estimate_spread(
     log_likelihood -= min(fixed_effects, len(precision)) * np.log(weights.sum(axis=1))
     log_posterior = log_likelihood / 2 + np.log(grid) - grid / (_PRIOR_BREADTH * usual_sd)
     cumulative = np.exp(log_posterior - log_posterior.max()).cumsum()
-    lower, upper = np.interp([0.025, 0.975], cumulative / cumulative[-1], grid)
+    lower, middle, upper = np.interp([0.025, 0.5, 0.975], cumulative / cumulative[-1], grid)
+    if median:
+        sd = middle
 
     sds = Interval(float(sd), float(min(lower, sd)), float(max(upper, sd)))
     reliability = Interval(*(float(np.mean(1 - 1 / (1 + each**2 * precision))) for each in sds))

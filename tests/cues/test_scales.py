@@ -97,6 +97,16 @@ def test_one_listeners_categories_give_the_multinomial_estimates(design, utiliti
     assert everyone.weights[4].direction == "step 5 against 1: more “Other” answers relative to “ISQ”"
 
 
+def test_a_bias_that_two_labels_share_is_no_difference_between_them(design, utilities):
+    rng = np.random.default_rng(5)
+    biases = rng.normal(0, 1.2, (24, 1)) * [1, 1, -1] + rng.normal(0, 0.3, (24, 3))
+    answers = study(design, THREE, lambda who, condition: choose(utilities[condition] + biases[who], rng), 24, 15)
+    for label, column in (("RQ", 0), ("Other", 2)):
+        found = fit_study(design, answers).by_label[label].between_listeners[0].sd
+        assert found.estimate == pytest.approx((biases[:, column] - biases[:, 1]).std(), rel=0.25)
+        assert found.lower < found.estimate < found.upper
+
+
 def test_the_reference_changes_no_result(design, utilities):
     rng = np.random.default_rng(3)
     biases = rng.normal(0, 0.7, (8, 3))

@@ -20,6 +20,8 @@ class StudyVariation:
         self._item_columns = np.flatnonzero(model.structure.by_item).tolist()
         self.item_sd = float(np.linalg.norm(self._view[0] * model.item_sd))
 
+        # The fit has an SD for each label. That of a difference of two labels is smaller if their effects go together.
+        self._is_difference = tally.scale.has_categories
         shown_label = label if tally.scale.has_categories else ""
         self.between_items = [
             Variation(self._names[column], *self._item_spread(column), shown_label) for column in self._item_columns
@@ -51,6 +53,7 @@ class StudyVariation:
             float(np.linalg.norm(view * model.listener_sd)),
             float(np.linalg.norm(view * LISTENER_SPREAD.mean(model.strength))),
             fixed_effects=len(model.structure.fixed),
+            median=self._is_difference,
         )
 
     def _item_spread(self, column: int) -> SpreadEstimate:
@@ -62,6 +65,7 @@ class StudyVariation:
             float(np.linalg.norm(view * model.item_sd)),
             float(np.linalg.norm(view * ITEM_SPREAD.mean(model.strength))),
             fixed_effects=1,
+            median=self._is_difference,
         )
 
     def _item_coefficients(self, column: int) -> Intervals:
