@@ -24,6 +24,7 @@ class Timing:
     seconds: float
     stall_ms: float | None = None
     peak_mb: float | None = None
+    busy_ms: float | None = None  # the most processor time that the window's thread took in one go
     processor_seconds: float | None = None  # other programs on a busy machine hardly change this
 
 
@@ -117,21 +118,28 @@ class Bench:
     def window(
         self, feature: str, window: Any, act: Callable[[], object], until: Callable[[], bool] = lambda: True
     ) -> None:
-        seconds, stall = watch(window, act, until)
-        self.timings.append(Timing(feature, "window", self.scale, seconds, stall * 1000))
+        seconds, stall, busy = watch(window, act, until)
+        self.timings.append(Timing(feature, "window", self.scale, seconds, stall * 1000, busy_ms=busy * 1000))
 
 
-def watch(window: Any, act: Callable[[], object], until: Callable[[], bool] = lambda: True) -> tuple[float, float]:
-    """Seconds from `act` until its work is done and drawn, and the longest gap in the event loop meanwhile."""
+def watch(
+    window: Any, act: Callable[[], object], until: Callable[[], bool] = lambda: True
+) -> tuple[float, float, float]:
+    """Seconds from `act` until its work is done and drawn, and the longest gap in the event loop meanwhile.
+
+    The gap is given by the clock, and then in this thread's processor time.
+    """
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
     loop, timer = QEventLoop(), QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
     ticks = [time.perf_counter()]
+    worked = [time.thread_time()]
     finished = 0
 
     def tick() -> None:
         nonlocal finished
         ticks.append(time.perf_counter())
+        worked.append(time.thread_time())
         finished = finished + 1 if window.tasks.idle and until() else 0
         if finished > 2 or ticks[-1] - ticks[0] > 600:  # the extra ticks take in the last paint
             loop.quit()
@@ -141,4 +149,5 @@ def watch(window: Any, act: Callable[[], object], until: Callable[[], bool] = la
     act()
     loop.exec()
     timer.stop()
-    return ticks[-1] - ticks[0], max(after - before for before, after in pairwise(ticks))
+    stall, busy = (max(after - before for before, after in pairwise(times)) for times in (ticks, worked))
+    return ticks[-1] - ticks[0], stall, busy

@@ -86,7 +86,7 @@ def timing(folder: Path, trials: int, factors: int) -> None:
                 return played[-1]
 
             player.play = play_and_note
-            _, stall = watch(window, lambda: seat_pilot(window), listener(window))
+            _, stall, _ = watch(window, lambda: seat_pilot(window), listener(window))
             answers, drawn = window.page.running.procedure.trials.answers, window.page.running.panel.headline.text()
             onsets = np.array([playback.onset for playback in played])
             time.sleep(0.5)

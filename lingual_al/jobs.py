@@ -124,8 +124,8 @@ class Runner:
         return result
 
     @contextmanager
-    def own_workers(self, most: int) -> Iterator[int]:
-        """Within this block, chunks go to processes that end with it. Yields how many chunks can run at once.
+    def own_workers(self, most: int) -> Iterator[None]:
+        """Within this block, chunks go to processes that end with it.
 
         This is for chunks that take long and hold much memory, as a speech model's do. They keep no other work
         waiting, a cancel does not wait for them, and their memory is given back. The processes share out the cores.
@@ -134,7 +134,7 @@ class Runner:
         outer = self._own_pool
         self._own_pool = own = _WorkerPool(size, min(WORKERS // size, _MOST_THREADS))
         try:
-            yield 1 if self._workers == "never" else size
+            yield
         finally:
             self._own_pool = outer
             own.end()

@@ -14,6 +14,7 @@ def cell(timing: Timing | None) -> str:
     if timing is None:
         return ""
     stall = "" if timing.stall_ms is None else f", stall {timing.stall_ms:.0f} ms"
+    stall += "" if timing.busy_ms is None else f" (processor {timing.busy_ms:.0f} ms)"
     memory = "" if timing.peak_mb is None else f", {timing.peak_mb:.0f} MB"
     work = "" if timing.processor_seconds is None else f", processor {timing.processor_seconds:.2f} s"
     return f"{timing.seconds:.2f} s{work}{stall}{memory}"

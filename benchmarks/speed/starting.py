@@ -45,5 +45,5 @@ def time_first_use(bench: Bench) -> None:
     """In a new process, where nothing has been imported yet."""
     if bench.scale == 1:
         found = json.loads(subprocess.check_output([sys.executable, "-c", _FIRST_USE, bench.folder / "sample"]))
-        for feature, (seconds, stall) in zip(["load the pages", "open a sample"], found, strict=True):
-            bench.timings.append(Timing(feature, "window", 1, seconds, stall * 1000))
+        for feature, (seconds, stall, busy) in zip(["load the pages", "open a sample"], found, strict=True):
+            bench.timings.append(Timing(feature, "window", 1, seconds, stall * 1000, busy_ms=busy * 1000))

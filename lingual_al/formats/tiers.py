@@ -1,5 +1,6 @@
 """Tiers as TextGrids and ELAN files both have them. Times are in seconds."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -73,9 +74,18 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return candidate
 
 
-def machine_made_name(name: str) -> str:
-    """The name of the tier that repeats those entries of the tier `name` that a machine made and nobody corrected."""
-    return f"{name} (machine-made)"
+def machine_made_name(name: str, channel: int | None = None) -> str:
+    """The name of the tier that repeats those entries of the tier `name` that a machine made and nobody corrected.
+
+    A TextGrid has no other place for the channel that was heard. It is given from 0, and written from 1.
+    """
+    return f"{name} (machine-made)" if channel is None else f"{name} (machine-made, channel {channel + 1})"
+
+
+def channel_heard(machine_made: str) -> tuple[str, int] | None:
+    """The `name` and `channel` that `machine_made_name` was given, if it had a channel."""
+    found = re.fullmatch(r"(.*) \(machine-made, channel ([1-9][0-9]?)\)", machine_made)
+    return (found[1], int(found[2]) - 1) if found else None
 
 
 def _follows(entry: Entry, previous: Entry) -> bool:

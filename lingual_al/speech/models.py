@@ -1,8 +1,10 @@
 """Finding and loading a speech model. Nothing here touches the network."""
 
+import ctypes
 import hashlib
 import os
 import struct
+import sys
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -74,7 +76,7 @@ def model_in(folder: Path) -> SpeechModel:
 
 @lru_cache(maxsize=1)  # a large model takes a gigabyte
 def load_model(model: SpeechModel) -> "WhisperModel":
-    """The model in memory, with 8-bit weights. It uses one core in a worker process, and up to four elsewhere."""
+    """The model in memory, with 8-bit weights. Its threads use up to four cores."""
     model_in(model.folder)  # faster-whisper would take a folder that has gone for the name of a download
     from faster_whisper import WhisperModel
 
@@ -83,6 +85,16 @@ def load_model(model: SpeechModel) -> "WhisperModel":
     except Exception as error:  # the tokenizer raises a bare Exception
         cause = " ".join(str(error).split())
         raise UserError(f"{model.folder}: the speech model could not be loaded ({cause}).") from error
+
+
+def release_freed_memory() -> None:
+    """Call this before a step of the model that takes much memory.
+
+    The GNU C library keeps freed blocks of up to 32 MB for reuse. Encoding and decoding want blocks of other sizes,
+    so what one has freed would stay beside what the other takes, and pile up over the first minutes of speech.
+    """
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _downloaded(known: KnownModel) -> SpeechModel:

@@ -15,7 +15,7 @@ import numpy as np
 from lingual_al.errors import UserError
 from lingual_al.formats.tiers import Entry
 from lingual_al.speech.languages import LANGUAGES
-from lingual_al.speech.models import RATE, SpeechModel, load_model
+from lingual_al.speech.models import RATE, SpeechModel, load_model, release_freed_memory
 from lingual_al.speech.phrases import SpokenPhrase, halves, joined, speech_seconds, with_a_voice
 from lingual_al.speech.timing import RoughWord, longest_without_onset, timed
 
@@ -90,7 +90,9 @@ def _encoded(whisper: "WhisperModel", phrases: list[SpokenPhrase], rule: Languag
     sound, _ = joined(phrases)
     seconds = PASSAGE_S // 2 if len(sound) <= _SHORT_S * RATE else PASSAGE_S
     padded = np.pad(sound, (0, max(seconds * RATE - len(sound), 0)))
-    encoded = whisper.encode(whisper.feature_extractor(padded)[:, : seconds * _FRAMES_A_SECOND])
+    spectrogram = whisper.feature_extractor(padded)[:, : seconds * _FRAMES_A_SECOND]
+    release_freed_memory()
+    encoded = whisper.encode(spectrogram)
     language = rule.chosen or _detected(whisper, encoded, speech_seconds(phrases), rule.usual)
     frames = min(len(sound) * _FRAMES_A_SECOND // RATE, seconds * _FRAMES_A_SECOND)
     return _Attempt(phrases, np.array(encoded), frames, language)
@@ -117,6 +119,7 @@ def _words(whisper: "WhisperModel", attempts: list[_Attempt]) -> list[list[Entry
 
 def _decoded(whisper: "WhisperModel", batch: list[_Attempt], **options: Any) -> Any:
     tokenizers = [_tokenizer(whisper, attempt) for attempt in batch]
+    release_freed_memory()
     return whisper.model.generate(
         _for_model(np.concatenate([attempt.encoded for attempt in batch])),
         [[*tokenizer.sot_sequence, tokenizer.no_timestamps] for tokenizer in tokenizers],
@@ -166,6 +169,7 @@ def _aligned(whisper: "WhisperModel", attempt: _Attempt, tokens: list[int]) -> l
     tokens = [token for token in tokens if token < tokenizer.eot]
     if not tokens:
         return []
+    release_freed_memory()
     (path,) = whisper.model.align(_for_model(attempt.encoded), tokenizer.sot_sequence, [tokens], attempt.frames)
     token_of_step, frame_of_step = np.array(path.alignments).T
     onsets = frame_of_step[token_of_step.searchsorted(np.arange(len(tokens)))] * 2 / _FRAMES_A_SECOND + _ONSET_DELAY_S

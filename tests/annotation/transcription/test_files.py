@@ -44,6 +44,13 @@ def test_the_command_writes_the_words_within_the_phrases_and_names_a_bad_file(do
     assert read_textgrid(grid)[0].annotations[0].label == "Fine"
 
 
+def test_the_textgrid_of_a_booth_recording_names_its_channel(speech_model, say, tmp_path):
+    floor = say(["Good morning."])
+    soundfile.write(tmp_path / "booth.wav", np.column_stack([floor[::-1], floor]), 16_000)
+    (done,) = al.transcribe(tmp_path / "booth.wav", tmp_path / "out", model=speech_model, language="en", channel=2).done
+    assert [tier.name for tier in read_textgrid(done.textgrid)] == ["words", "words (machine-made, channel 2)"]
+
+
 def test_noise_music_and_long_silence_get_no_words(speech_model, say, tmp_path):
     rng = np.random.default_rng(0)
     times = np.arange(16_000) / 16_000

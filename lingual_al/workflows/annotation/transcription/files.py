@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lingual_al.audio.reading import Source, probe
+from lingual_al.audio.reading import Source, channel_count, probe
 from lingual_al.errors import UserError
 from lingual_al.formats.outputs import FileInTheWay, OutputFolder
 from lingual_al.formats.textgrid import write_textgrid
@@ -17,7 +17,7 @@ from lingual_al.speech.models import SpeechModel
 from lingual_al.workflows.annotation.contours import analyse, settled
 from lingual_al.workflows.annotation.recordings.batch import each_file, output_names
 from lingual_al.workflows.annotation.transcript import WORDS
-from lingual_al.workflows.annotation.transcription.hearing import hear_passages, model_workers
+from lingual_al.workflows.annotation.transcription.hearing import hear_passages
 from lingual_al.workflows.annotation.transcription.passages import as_passages, phrase_places
 
 
@@ -34,16 +34,17 @@ def transcribe_sounds(
 ) -> Iterator[Transcribed | UserError]:
     """Write a TextGrid for each sound. A bad file gives its error instead, and so does a TextGrid in the way."""
     names = [f"{name}.TextGrid" for name in output_names([source.path for source in sources])]
-    with OutputFolder(out, "transcripts") as folder, model_workers(model, runner) as workers:
+    with OutputFolder(out, "transcripts") as folder, runner.own_workers(1):
         for name in names:
             folder.draft(name).touch()  # a folder that cannot be written to must fail before the work, not after it
-        results = each_file(partial(_words_in, model, language, workers), sources, runner, "Transcribing")
+        results = each_file(partial(_words_in, model, language), sources, runner, "Transcribing")
         for source, name, found in zip(sources, names, results, strict=True):
             if isinstance(found, UserError):
                 yield found
                 continue
             words, languages = found
-            tiers = [Tier(WORDS, tuple(words)), Tier(machine_made_name(WORDS), tuple(words))]
+            channel = source.channel if channel_count(source) > 1 else None
+            tiers = [Tier(WORDS, tuple(words)), Tier(machine_made_name(WORDS, channel), tuple(words))]
             write_textgrid(folder.draft(name), tiers, probe(source).duration)
             try:
                 folder.publish([name])
@@ -54,13 +55,13 @@ def transcribe_sounds(
 
 
 def _words_in(
-    model: SpeechModel, language: str | None, workers: int, source: Source, runner: Runner
+    model: SpeechModel, language: str | None, source: Source, runner: Runner
 ) -> tuple[list[Entry], list[str]]:
     source = settled(source, runner)
     passages = as_passages(phrase_places(analyse(source, runner), probe(source).duration, MIN_PAUSE))
     words: list[Entry] = []
     counts: Counter[str] = Counter()
-    for batch in hear_passages(model, source, passages, language, runner, workers):
+    for batch in hear_passages(model, source, passages, language, runner):
         for _, hearing in batch:
             words += hearing.words
             counts[hearing.language] += len(hearing.words)

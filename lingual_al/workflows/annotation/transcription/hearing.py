@@ -1,9 +1,8 @@
 """Having the speech model hear a recording's passages, a few at a time, so that memory stays the same."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import partial
 
 import msgspec
@@ -18,16 +17,8 @@ from lingual_al.speech.phrases import SpokenPhrase
 from lingual_al.speech.recognising import Hearing, LanguageRule, recognise
 from lingual_al.workflows.annotation.transcription.passages import PhrasePlace, PlannedPassage
 
-_MEMORY_BYTES = 2.4e9  # that all copies of the model may take together
-_RUNTIME_BYTES = 5.5e8  # that a process takes beyond its model
-_BATCH = 4  # passages that are decoded together; more gain little, and take more memory
+_BATCH = 3  # passages that are decoded together; more gain little, and take far more memory than encoding one does
 _WORDS_FOR_LANGUAGE = 20  # that settle a recording's usual language
-
-
-def model_workers(model: SpeechModel, runner: Runner) -> AbstractContextManager[int]:
-    """The block within which to call `hear_passages`. It yields the number of workers."""
-    each = _RUNTIME_BYTES + 2 * (model.folder / "model.bin").stat().st_size
-    return runner.own_workers(max(int(_MEMORY_BYTES // each), 1))
 
 
 def hear_passages(
@@ -36,13 +27,14 @@ def hear_passages(
     passages: Sequence[PlannedPassage],
     language: str | None,
     runner: Runner,
-    workers: int,
     heard_before: Mapping[str, int] | None = None,
 ) -> Iterator[list[tuple[PlannedPassage, Hearing]]]:
     """The passages with their words, in order, as many at a time as are ready.
 
     The first are heard one by one, so that words show soon. Without a `language`, they also settle the usual one,
     unless `heard_before`, which counts the words of each language so far, has done so.
+
+    Call it within `runner.own_workers(1)`, so that there is one copy of the model, whose threads share out the cores.
     """
     label = f"Transcribing {source.path.name}"
     counts = Counter(heard_before or {})
@@ -58,8 +50,7 @@ def hear_passages(
         yield [(passages[done], hearing)]
         done += 1
 
-    size = max(min(math.ceil((len(passages) - done) / workers), _BATCH), 1)
-    batches = [passages[first : first + size] for first in range(done, len(passages), size)]
+    batches = [passages[first : first + _BATCH] for first in range(done, len(passages), _BATCH)]
     runner.report(label, done, len(passages))
     for batch, hearings in zip(batches, runner.map(partial(_hear, model, source, rule()), batches), strict=True):
         yield list(zip(batch, hearings, strict=True))

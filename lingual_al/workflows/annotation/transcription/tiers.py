@@ -20,7 +20,7 @@ from lingual_al.speech.models import SpeechModel
 from lingual_al.workflows.annotation.contours import analyse
 from lingual_al.workflows.annotation.recordings import library
 from lingual_al.workflows.annotation.transcript import share_a_place
-from lingual_al.workflows.annotation.transcription.hearing import hear_passages, model_workers
+from lingual_al.workflows.annotation.transcription.hearing import hear_passages
 from lingual_al.workflows.annotation.transcription.passages import (
     PhrasePlace,
     PlannedPassage,
@@ -93,10 +93,8 @@ def hear_plan(
 ) -> Iterator[list[Passage]]:
     """The passages to be stored, as many at a time as are ready."""
     settings = _settings(model, request)
-    with model_workers(model, runner) as workers:
-        for batch in hear_passages(
-            model, plan.source, plan.passages, request.language, runner, workers, plan.heard_before
-        ):
+    with runner.own_workers(1):
+        for batch in hear_passages(model, plan.source, plan.passages, request.language, runner, plan.heard_before):
             passages = []
             for planned, hearing in batch:
                 phrases = [_phrase(place.speech, hearing.words) for place in planned if place.speech in plan.wanted]
