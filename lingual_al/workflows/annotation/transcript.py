@@ -25,6 +25,11 @@ def word_tier(project: Project, recording: Recording) -> TextTier | None:
     return likeliest_words(read_tiers(project, recording.id), recording.channel)
 
 
+def is_named_words(name: str) -> bool:
+    """Whether a tier has the name that transcribing gives. A second channel's has a number."""
+    return bool(re.fullmatch(rf"{WORDS}( \(\d+\))?", name_key(name)))
+
+
 def likeliest_words(tiers: Iterable[TextTier], channel: int | None) -> TextTier | None:
     """The tier named `words`, or else the likeliest transcript. Another channel's tier is someone else's speech."""
     ranked = []

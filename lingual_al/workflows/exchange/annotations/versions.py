@@ -20,6 +20,7 @@ from lingual_al.project.tiers import originals
 from lingual_al.project.tiers.originals import ImportedTier
 from lingual_al.project.tiers.text import TextTier, read_tiers
 from lingual_al.workflows.exchange.annotations.changes import Changes, entry_changes
+from lingual_al.workflows.exchange.annotations.channels import channel_transcript, give_channel
 from lingual_al.workflows.exchange.annotations.file_names import original_name
 from lingual_al.workflows.exchange.annotations.labels import are_verdicts
 from lingual_al.workflows.exchange.annotations.landmarks import landmarks_in
@@ -70,22 +71,34 @@ def store_file(
     project: Project, path: Path, recording: Recording, tiers: list[Tier], companions: Collection[str]
 ) -> StoredFile:
     """Store the file's tiers. `companions` are the ids of those that other files gave in the same import."""
-    tiers, machine_words = set_apart(tiers)
+    of_channel = channel_transcript(project, recording, tiers)
+    spared = of_channel.others if of_channel else set()
+    tiers, machine_words = set_apart(of_channel.tiers if of_channel else tiers)
     # A transcript that nobody has touched corrects nothing. It only fills the tier of its name.
     untouched = {tier.name for tier in tiers if not tier.annotations}
     untouched &= {name for name, words in machine_words.items() if not words.corrected}
     present = read_tiers(project, recording.id, machine_made=False) if untouched else []
+    present = [old for old in present if old.id not in spared]
     to_fill = {old.name: old.original for old in present if old.name in untouched and not old.points}
-    stored = _store_tiers(project, path, recording, [tier for tier in tiers if tier.name not in to_fill], companions)
+    others = [tier for tier in tiers if tier.name not in to_fill]
+    stored = _store_tiers(project, path, recording, others, companions, spared)
     stored.tiers += [replace(old, tier=Tier(name, ()), place=_place(path.resolve())) for name, old in to_fill.items()]
     for name, words in machine_words.items():
         store_machine_words(project, next(new for new in stored.tiers if new.tier.name == name), words)
+    if of_channel:
+        give_channel(project, of_channel, stored.tiers)
     return stored
 
 
 def _store_tiers(
-    project: Project, path: Path, recording: Recording, tiers: list[Tier], companions: Collection[str]
+    project: Project,
+    path: Path,
+    recording: Recording,
+    tiers: list[Tier],
+    companions: Collection[str],
+    spared: Collection[str],
 ) -> StoredFile:
+    """`spared` has the ids of the tiers that this file cannot correct."""
     path = path.resolve()
     place = _place(path)
     source = f"{path.parent.name}/{path.name}"
@@ -94,6 +107,7 @@ def _store_tiers(
     past = [version.span for versions in histories.values() for version in versions]
     present = read_tiers(project, recording.id, mapped=True, machine_made=False)
     standing = [old.original for old in present]
+    present = [old for old in present if old.id not in spared]
     views = _views_of_project(arriving, standing, past, rater_names.former_names(project))
     stored = StoredFile(recording, exported=bool(views))
     succession = Succession(project, recording, exported=stored.exported)
