@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lingual_al.project import marks
 from lingual_al.project.marks import Change, Span
-from lingual_al.workflows.annotation.editor import edits
+from lingual_al.workflows.annotation.editor import edits, steps
 from lingual_al.workflows.annotation.editor.annotations import Annotations
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.editor.options import EditorOptions
@@ -43,6 +43,30 @@ def test_rows_kept_in_step_equal_rows_read_afresh(project, speech, seed):
     while editor.history.done:
         editor.history.undo()
     assert drawn(editor.annotations) == untouched
+
+
+def test_judgements_taken_back_in_parts_never_leave_a_nucleus_judged_as_background(project, speech, monkeypatch):
+    def judged_and_marks():
+        return len(marks.read(project, kind="judged")), len(marks.read(project, kind="mark"))
+
+    def states():
+        found = [judged_and_marks()]
+        while editor.history.is_unfinished:
+            editor.history.go_on()
+            found.append(judged_and_marks())
+        return found
+
+    monkeypatch.setattr(steps, "_MOST_AT_ONCE", 2)
+    listed = [Span("stretch", speech.id, end - 0.8, end) for end in range(1, 7)]
+    own = [Span("mark", speech.id, end - 0.5, end, "ant", "Ann") for end in range(1, 7)]
+    marks.apply(project, Change(put=[*listed, *own, Span("judged", speech.id, 0.5, 6, rater="Ann")]))
+    editor = Editor(speech, Annotations(project, speech.id, "Ann"), EditorOptions())
+    editor.select(0, 7)
+    assert edits.withdraw(editor).marks == 6
+    assert states() == [(0, 4), (0, 2), (0, 0)]
+    editor.history.undo()
+    assert states() == [(0, 2), (0, 4), (1, 6)]
+    assert drawn(editor.annotations) == drawn(Annotations(project, speech.id, "Ann"))
 
 
 def test_a_row_finds_what_a_plain_search_finds():

@@ -16,7 +16,7 @@ from lingual_al.project.folder import Project
 from lingual_al.project.tiers import machine
 from lingual_al.project.tiers.machine import HeardPhrase, Passage
 from lingual_al.project.tiers.text import read_tiers
-from lingual_al.workflows.annotation.editor import edits
+from lingual_al.workflows.annotation.editor import edits, steps
 from lingual_al.workflows.annotation.editor.annotations import Annotations
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.editor.options import EditorOptions
@@ -208,3 +208,50 @@ def test_the_commands_textgrid_comes_in_as_machine_made_and_never_replaces_corre
     as_the_command_writes("île fée ah | beau ici")
     import_files(project, [path], RUN)
     assert said(project, speech) == ["il FAIT beau ici"]
+
+
+def write_channel(path, text, channel):
+    words = tuple(word for phrase in phrases(text) for word in phrase.words)
+    write_textgrid(path, [Tier("words", words), Tier(f"words (machine-made, channel {channel})", words)], 8)
+
+
+def channels(project, recording):
+    return [(tier.name, tier.channel) for tier in read_tiers(project, recording.id)]
+
+
+def test_the_commands_textgrid_of_another_channel_gets_a_tier_of_its_own(project, speech, tmp_path):
+    hear(project, speech, "il fé | bo", channel=0)
+    write_channel(path := tmp_path / "speech.TextGrid", "it is | fine", channel=2)
+    for _ in range(2):
+        assert import_files(project, [path], RUN).problems == []
+        assert said(project, speech) == ["il fé bo", "it is fine"]
+        assert channels(project, speech) == [("words", 0), ("words (2)", 1)]
+    hear(project, speech, "it was | fine", channel=1)
+    write_channel(path, "il fait | beau", channel=1)
+    import_files(project, [path], RUN)
+    assert said(project, speech) == ["il fait beau", "it was fine"]
+
+
+def test_each_channels_textgrid_corrects_only_its_own_tier_also_from_one_path(project, speech, tmp_path):
+    path = tmp_path / "speech.TextGrid"
+    for channel, text in ((2, "it is | fine"), (1, "il fé | bo")):
+        write_channel(path, text, channel)
+        import_files(project, [path], RUN)
+    relabel(path, fé="fait")
+    import_files(project, [path], RUN)
+    assert said(project, speech) == ["it is fine", "il FAIT bo"]
+    assert channels(project, speech) == [("words", 1), ("words (2)", 0)]
+
+
+def test_words_accepted_in_parts_are_one_step_which_a_next_one_finishes(project, speech, monkeypatch):
+    monkeypatch.setattr(steps, "_MOST_AT_ONCE", 2)
+    hear(project, speech, "il fait | beau ici | oui")
+    editor = editing(project, speech)
+    editor.select(0, 8)
+    assert accept_words(editor).count == 5
+    editor.history.go_on()
+    assert said(project, speech) == ["IL FAIT BEAU ICI oui"]
+    for move, text in ((edits.undo, "il fait beau ici oui"), (edits.redo, "IL FAIT BEAU ICI OUI")):
+        move(editor)
+        editor.history.finish()
+        assert said(project, speech) == [text]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog
 from lingual_al import jobs
 from lingual_al.jobs import Runner
 from lingual_al.project.tiers.text import read_tiers
+from lingual_al.workflows.annotation.editor import steps
 from lingual_al.workflows.annotation.editor.wording import footnote
 from lingual_al.workflows.annotation.recordings import library
 from lingual_al.workflows.annotation.transcription import passages
@@ -61,7 +62,9 @@ def shown(page, row=0):
     return " ".join(box.text.lower() if box.span.origin == "machine" else box.text for box in boxes if box.text)
 
 
-def test_a_selection_is_transcribed_and_corrected_and_then_the_rest(downloaded_model, no_workers, say, annotate, qtbot):
+def test_a_selection_is_transcribed_and_corrected_and_then_the_rest(
+    downloaded_model, no_workers, say, annotate, qtbot, monkeypatch
+):
     window, page = annotate(say())
     drag(page, 1.1, 3.0)
     transcribe(window, page, qtbot)
@@ -80,6 +83,12 @@ def test_a_selection_is_transcribed_and_corrected_and_then_the_rest(downloaded_m
     key(page, "Ctrl+Z")
     settle(qtbot, window)
     assert shown(page) == "GoodS morning ladies and gentlemen"
+    monkeypatch.setattr(steps, "_MOST_AT_ONCE", 1)
+    drag(page, 1.1, 3.3)
+    key(page, "Ctrl+K")
+    settle(qtbot, window)
+    (tier,) = read_tiers(page.context.project, page.editor.recording.id)
+    assert len(tier.labelled) == 5 and not tier.machine_made
 
 
 def test_the_other_channel_is_cancelled_and_goes_on_where_it_was(downloaded_model, say, annotate, qtbot, monkeypatch):

@@ -177,6 +177,8 @@ class EditorPage(Page):
         self.transport.stop()
         self._store_typing()
         self._store_seen()
+        if self.editor:
+            self.editor.history.finish()
 
     def edit(self, run: EditorCommand) -> None:
         """Do something with the open recording, then draw it again. An outcome or a text goes to the status bar."""
@@ -196,9 +198,10 @@ class EditorPage(Page):
             self._opening.show_progress(editor)
             self.update_view()
         if editor.stale:
+            editor.history.finish()
             self.refresh()
         else:
-            self._opening.catch_up(editor)
+            self._catch_up(editor)
 
     def update_view(self) -> None:
         self.canvas.redraw()
@@ -236,6 +239,20 @@ class EditorPage(Page):
         sentence = edit_wording.edit_sentence(result, [name for name, _ in steps])
         if sentence is not None:
             self.context.say(self._typing.with_earlier(sentence, of_edit=bool(steps)))
+
+    def _catch_up(self, editor: Editor) -> None:
+        """A long step is taken a part at a time, so that input and painting get in between."""
+
+        def go_on() -> None:
+            editor.history.go_on()
+            self.update_view()
+            self._opening.show_progress(editor)
+            self._catch_up(editor)
+
+        if editor.history.is_unfinished:
+            self.context.tasks.in_turn(go_on)
+        else:
+            self._opening.catch_up(editor)
 
     def _store_typing(self) -> None:
         self.details.store_note()
@@ -281,6 +298,8 @@ class EditorPage(Page):
 
     def _switched(self) -> None:
         self._store_seen()  # the canvas still has the recording that is left
+        if self.canvas.editor:
+            self.canvas.editor.history.finish()
         self.transport.stop()
         self.overview.editor = self.editor
         self.canvas.show_editor(self.editor)

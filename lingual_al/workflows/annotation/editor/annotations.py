@@ -75,7 +75,7 @@ class Annotations:
 
     def stretch_of(self, start: float, end: float) -> TierBox | None:
         """The stretch that a mark from `start` to `end` belongs to."""
-        near = {box.span: box for box in self[STRETCHES].between(start, end) if box.span}
+        near = {box.span: box for box in self[STRETCHES].between(max(start, end - _REACH), end) if box.span}
         match = Stretches(near).match(start, end)
         return near[match] if match else None
 

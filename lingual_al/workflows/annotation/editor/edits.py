@@ -5,11 +5,11 @@ from itertools import groupby
 from lingual_al.errors import UserError
 from lingual_al.parsing import as_known
 from lingual_al.project import marks
-from lingual_al.project.marks import BACKGROUND, LANDMARKS, NUCLEUS, Span, SpanKind
+from lingual_al.project.marks import BACKGROUND, LANDMARKS, NUCLEUS, Change, Span, SpanKind
 from lingual_al.workflows.annotation.editor import outcomes, rows
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.editor.rows import spans_of
-from lingual_al.workflows.annotation.editor.steps import EditStep, change_spans
+from lingual_al.workflows.annotation.editor.steps import EditStep, change_spans, remove_marks
 from lingual_al.workflows.annotation.raters.judgements import ENDS_LATE_S, Stretches
 from lingual_al.workflows.annotation.recordings.speakers import speakers
 
@@ -163,7 +163,8 @@ def withdraw(editor: Editor) -> outcomes.JudgementWithdrawn:
     end = stretches[-1].end
     chosen = set(stretches)
     nearby = Stretches(_listed_stretches(editor, start - ENDS_LATE_S, end + ENDS_LATE_S))
-    remove = [mark for mark in _own_marks(editor, start, end) if nearby.match(mark.start, mark.end) in chosen]
+    own = [mark for mark in _own_marks(editor, start, end) if nearby.match(mark.start, mark.end) in chosen]
+    remove = []
     parts_before = []
     parts_after = []
     for judged in editor.annotations.of_kind("judged"):
@@ -177,10 +178,11 @@ def withdraw(editor: Editor) -> outcomes.JudgementWithdrawn:
             remove.append(judged)
         if end < judged.end:
             parts_after.append(judged.edited(start=end, id=marks.new_id()))
-    if not remove and not parts_before:
+    if not own and not remove and not parts_before:
         raise NothingToEdit("You have not judged anything here.")
-    change_spans(editor, EditStep.WITHDRAW, put=parts_before + parts_after, remove=remove)
-    return outcomes.JudgementWithdrawn(len(stretches), marks=sum(span.kind == "mark" for span in remove))
+    # A judged stretch without its mark would count as background, so the judged spans go first.
+    remove_marks(editor, EditStep.WITHDRAW, own, first=Change(parts_before + parts_after, remove))
+    return outcomes.JudgementWithdrawn(len(stretches), marks=len(own))
 
 
 def repair(editor: Editor, kind: str) -> None:

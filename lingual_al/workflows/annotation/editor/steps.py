@@ -10,6 +10,7 @@ from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.history import Step
 
 Value = TypeVar("Value")
+_MOST_AT_ONCE = 300  # spans that can be stored and shown without stalling the window
 
 
 class EditStep(StrEnum):
@@ -57,6 +58,20 @@ def change_spans(editor: Editor, name: EditStep, put: Sequence[Span] = (), remov
     editor.history.do(name, partial(_apply, editor, Change(put, remove), go_there=False))
 
 
+def remove_marks(editor: Editor, name: EditStep, marks: Sequence[Span], first: Change) -> None:
+    """As `change_spans`, for any number of marks. What they rest on changes `first`, and comes back last."""
+    chunks = small_parts(marks)
+    change = Change(first.put, [*chunks[0], *first.remove])
+    parts: list[Step] = [partial(_apply, editor, change, go_there=False)]
+    parts += [partial(_store, editor, Change(remove=chunk)) for chunk in chunks[1:]]
+    editor.history.do(name, partial(editor.history.in_parts, parts))
+
+
+def small_parts(spans: Sequence[Span]) -> list[Sequence[Span]]:
+    """At least one part, for `History.in_parts`."""
+    return [spans[first : first + _MOST_AT_ONCE] for first in range(0, max(len(spans), 1), _MOST_AT_ONCE)]
+
+
 def change_value(editor: Editor, name: EditStep, write: Callable[[Value], None], new: Value, old: Value) -> None:
     """Store a new value with `write`, as one step. The recording must then be read again."""
 
@@ -67,6 +82,10 @@ def change_value(editor: Editor, name: EditStep, write: Callable[[Value], None],
 
     if new != old:
         editor.history.do(name, partial(step, new, old))
+
+
+def _store(editor: Editor, change: Change) -> Step:
+    return partial(_store, editor, editor.annotations.apply(change))
 
 
 def _apply(editor: Editor, change: Change, *, go_there: bool) -> Step:

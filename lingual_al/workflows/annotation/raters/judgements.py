@@ -96,7 +96,11 @@ class Stretches:
         self.all: list[Span] = []
         self._ends: list[float] = []
         for stretch in sorted(stretches, key=lambda stretch: (stretch.end, stretch.id)):
-            self.add(stretch)
+            if self._ends and self._ends[-1] >= stretch.end - ENDS_EARLY_S:
+                self.add(stretch)
+            else:  # it has no rival, which spares nearly all of them the search
+                self.all.append(stretch)
+                self._ends.append(stretch.end)
 
     def add(self, stretch: Span) -> bool:
         """Add a stretch, unless its pause has one: two raters may each have drawn it, and it must count once."""

@@ -6,7 +6,7 @@ from functools import partial
 from lingual_al.project.marks import Change, Span
 from lingual_al.workflows.annotation.editor import rows
 from lingual_al.workflows.annotation.editor.model import Editor
-from lingual_al.workflows.annotation.editor.steps import EditStep
+from lingual_al.workflows.annotation.editor.steps import EditStep, small_parts
 from lingual_al.workflows.annotation.editor.text.texts import text_key
 from lingual_al.workflows.annotation.history import Step
 
@@ -14,6 +14,18 @@ from lingual_al.workflows.annotation.history import Step
 def change_texts(editor: Editor, name: EditStep, put: Sequence[Span] = (), remove: Sequence[Span] = ()) -> None:
     """Store and show a change, as one step. Nothing is picked afterwards."""
     editor.history.do(name, partial(_apply, editor, Change(put, remove), go_there=False))
+
+
+def change_entries(editor: Editor, name: EditStep, entries: Sequence[Span]) -> None:
+    """As `change_texts`, for any number of entries of which each is right without the others."""
+    changes = [Change(put=part) for part in small_parts(entries)]
+    parts: list[Step] = [partial(_apply, editor, changes[0], go_there=False)]
+    parts += [partial(_store, editor, change) for change in changes[1:]]
+    editor.history.do(name, partial(editor.history.in_parts, parts))
+
+
+def _store(editor: Editor, change: Change) -> Step:
+    return partial(_store, editor, editor.annotations.texts.apply(change))
 
 
 def _apply(editor: Editor, change: Change, *, go_there: bool) -> Step:

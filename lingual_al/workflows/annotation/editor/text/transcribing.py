@@ -1,11 +1,9 @@
 """Taking the speech model's words into the open recording, and accepting them as right."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from lingual_al.formats.tiers import unused_name
-from lingual_al.parsing import name_key
 from lingual_al.project import marks
 from lingual_al.project.marks import Change, Span
 from lingual_al.project.tiers import originals
@@ -14,11 +12,9 @@ from lingual_al.workflows.annotation.editor import outcomes
 from lingual_al.workflows.annotation.editor.edits import NothingToEdit, selection
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.editor.steps import EditStep
-from lingual_al.workflows.annotation.editor.text.steps import change_texts
+from lingual_al.workflows.annotation.editor.text.steps import change_entries
 from lingual_al.workflows.annotation.history import Step
-from lingual_al.workflows.annotation.transcript import WORDS, share_a_place
-
-_TRANSCRIPT_NAME = re.compile(rf"{WORDS}( \(\d+\))?")  # a second channel's has a number
+from lingual_al.workflows.annotation.transcript import WORDS, is_named_words, share_a_place
 
 
 class Transcription:
@@ -68,7 +64,7 @@ def accept_words(editor: Editor) -> outcomes.WordsAccepted:
     words = [entry for entry in entries if entry.origin == "machine" and share_a_place(entry, start, end)]
     if not words:
         raise NothingToEdit("The selection has no machine-made words.")
-    change_texts(editor, EditStep.ACCEPT_WORDS, put=[word.edited(origin="typed") for word in words])
+    change_entries(editor, EditStep.ACCEPT_WORDS, [word.edited(origin="typed") for word in words])
     if picked and picked.span:  # so that Alt+Right goes on to the next word
         editor.pick_span(picked.span)
     return outcomes.WordsAccepted(len(words))
@@ -83,7 +79,7 @@ def _heading_for(editor: Editor, channel: int | None) -> Span:
         channels.add(recording.channel)
     headings = originals.headings(project, recording.id)
     for heading in headings:
-        is_transcript = heading.origin == "machine" or _TRANSCRIPT_NAME.fullmatch(name_key(heading.label))
+        is_transcript = heading.origin == "machine" or is_named_words(heading.label)
         is_of_points = any(key.owner == heading.id for key in editor.annotations.texts.point_tiers)
         if is_transcript and heading.channel in channels and not is_of_points:
             return heading
