@@ -22,7 +22,7 @@ from lingual_al.gui.shell.page_table import PAGES
 from lingual_al.gui.shell.start import StartScreen
 from lingual_al.gui.shell.task_bar import TaskBar
 from lingual_al.gui.shell.tasks import Tasks
-from lingual_al.gui.widgets import choose_file, choose_folder, confirm, tell
+from lingual_al.gui.widgets import choose_file, choose_folder, confirm, tell, theme
 from lingual_al.jobs import Cancelled, Runner
 from lingual_al.workflows import manual, recent
 from lingual_al.workflows.pages import PageName
@@ -55,6 +55,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
+        theme.dress(self)
         self.tasks = Tasks(self)
         self.tasks.failed.connect(self.show_error)
         self.workspace: Workspace | None = None

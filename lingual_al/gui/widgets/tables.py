@@ -76,7 +76,10 @@ class TableView(QTableView):
             self.setColumnWidth(index, min(width, _WIDEST_COLUMN))
 
     def selected_rows(self) -> list[int]:
-        return sorted(index.row() for index in self.selectionModel().selectedRows())
+        # Qt's own `selectedRows` asks Python about every cell of every row.
+        selection = self.selectionModel().selection()
+        blocks = map(selection.at, range(selection.count()))
+        return sorted({row for block in blocks for row in range(block.top(), block.bottom() + 1)})
 
 
 class WrappingTableView(TableView):

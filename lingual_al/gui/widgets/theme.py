@@ -1,11 +1,12 @@
 """One look for every view, following the system's light or dark theme."""
 
 import os
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from lingual_al.locations import bundled
 
@@ -27,6 +28,7 @@ class Colours:
 LIGHT = Colours("#f4f5f7", "#ffffff", "#ffffff", "#1d2127", "#5b6370", "#d0d5dc", "#0072b2", "#a84300")
 DARK = Colours("#24272c", "#191b1f", "#30343b", "#e6e8eb", "#a0a7b2", "#444a53", "#2b86c5", "#f0a95b")
 
+_DRESSED = "dressed"  # the property of a window that has the style sheet
 _STYLE = """
 QLabel[role="title"] {{ font-size: 16pt; font-weight: 600; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
@@ -85,10 +87,30 @@ def follow_system(app: QApplication) -> None:
 
 
 def apply(app: QApplication) -> None:
-    theme = colours()
+    app.setPalette(_palette(colours()))
+    for window in app.topLevelWidgets():
+        if window.property(_DRESSED):
+            dress(window)
+
+
+def dress(window: QWidget) -> None:
+    """Give the style sheet to a window that has no parent. Its widgets and dialogs inherit it.
+
+    Under a sheet of the whole application, Qt styles every widget anew each time that it or a widget around it gets
+    a parent, which doubles the time to build a page. This way a page is styled once, when it joins its window.
+    """
     tick = bundled("resources") / "tick.svg"
-    app.setPalette(_palette(theme))
-    app.setStyleSheet(_STYLE.format(**asdict(theme), tick=tick.as_posix()))
+    window.setProperty(_DRESSED, True)
+    window.setStyleSheet(_STYLE.format(**asdict(colours()), tick=tick.as_posix()))
+
+
+def size_when_dressed(widget: QWidget, size: Callable[[], QSize]) -> QSize:
+    """One of the size hints of a widget that has no parent yet. Ask before anything else measures it."""
+    dress(widget)
+    hint = size()
+    widget.setProperty(_DRESSED, False)
+    widget.setStyleSheet("")
+    return hint
 
 
 def _palette(theme: Colours) -> QPalette:

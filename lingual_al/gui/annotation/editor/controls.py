@@ -12,6 +12,7 @@ from lingual_al.gui.annotation.raters.name import RaterButton
 from lingual_al.gui.shell.actions import Action
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import button, column, holder, label, row
+from lingual_al.gui.widgets.theme import size_when_dressed
 from lingual_al.workflows.annotation.editor import wording
 from lingual_al.workflows.annotation.editor.model import Editor
 from lingual_al.workflows.annotation.recordings.wording import CHANNEL_WANTED
@@ -89,7 +90,7 @@ class Controls:
 
     def _make_bar(self) -> QLayout:
         self.play = self._button_for(EditorAction.PLAY_OR_STOP, "Play")
-        self.play.setMinimumWidth(self.play.sizeHint().width() + 8)
+        self.play.setMinimumWidth(size_when_dressed(self.play, self.play.sizeHint).width() + 8)
         self.speed = self._make_speed_box()
         self.heard = HeardBox()
         loop = self._box_for(EditorAction.LOOP, "Loop")

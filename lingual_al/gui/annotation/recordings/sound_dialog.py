@@ -11,6 +11,7 @@ from lingual_al.audio.source import Source
 from lingual_al.errors import UserError
 from lingual_al.gui.shell.page import Context
 from lingual_al.gui.widgets import button, column, holder, label, row
+from lingual_al.gui.widgets.theme import size_when_dressed
 from lingual_al.workflows.annotation.recordings import wording
 from lingual_al.workflows.annotation.recordings.sound_choices import SoundChoice, SoundQuestion, file_questions
 
@@ -62,8 +63,8 @@ class SoundDialog(QDialog):
         rows = holder(grid)
         area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setFixedHeight(min(size_when_dressed(rows, rows.sizeHint).height(), _MOST_HEIGHT))
         area.setWidget(rows)
-        area.setFixedHeight(min(rows.sizeHint().height(), _MOST_HEIGHT))
         return area
 
     def _listen(self, choice: SoundChoice) -> None:

@@ -14,6 +14,7 @@ from lingual_al.gui.shell.actions import Action
 from lingual_al.gui.shell.page import Context, Page
 from lingual_al.gui.shell.tasks import Task
 from lingual_al.gui.widgets import button, choose_table, column, confirm, empty_view, holder, row, scrolled, tell
+from lingual_al.gui.widgets.theme import size_when_dressed
 from lingual_al.jobs import Runner
 from lingual_al.workflows.listening.planning.assumptions import Inputs, alike
 from lingual_al.workflows.listening.planning.edits import with_factors
@@ -81,8 +82,9 @@ class PlanningPage(Page):
         self.assumptions = Assumptions(source_buttons)
         self.assumptions.expectation_typed.connect(self._change_expectation)
         self.assumptions.setting_changed.connect(self._change_setting)
+        narrowest = size_when_dressed(self.assumptions, self.assumptions.minimumSizeHint).width()
         side = scrolled(self.assumptions)
-        side.setMinimumWidth(self.assumptions.minimumSizeHint().width() + 20)
+        side.setMinimumWidth(narrowest + 20)
 
         self.outcome = PlanOutcome(self.context, self._ask_to_adopt)
         self._simulate_button = button("Simulate", self._simulate, primary=True)

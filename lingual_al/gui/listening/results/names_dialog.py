@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from lingual_al.gui.widgets import forms, holder, label, row, scrolled
+from lingual_al.gui.widgets.theme import size_when_dressed
 from lingual_al.project.folder import Project
 from lingual_al.workflows.listening.results.arrangement import ANSWER, GROUP
 from lingual_al.workflows.listening.results.naming import save_names, variables_of
@@ -45,8 +46,9 @@ def ask_for_names(parent: QWidget, project: Project, readout: Readout, then: Cal
         then()
 
     fields = holder(form)
+    height = size_when_dressed(fields, fields.sizeHint).height()
     area = scrolled(fields)
-    area.setMinimumSize(500, min(fields.sizeHint().height(), _TALLEST))
+    area.setMinimumSize(500, min(height, _TALLEST))
     advice = "Figures use these names, and the data keep theirs. Units, such as ms, go on axes and in the numbers."
     forms.ask(parent, "Names and units", advice, {"": area}, store)
     next(iter(names.values())).setFocus()

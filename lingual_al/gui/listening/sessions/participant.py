@@ -10,7 +10,7 @@ from lingual_al.cues.scale import AnswerKind
 from lingual_al.errors import UserError
 from lingual_al.gui.listening.sessions.answers import CONFIRMING_KEYS, MOST_IN_A_ROW, make_panel
 from lingual_al.gui.listening.sessions.buttons import Button, centred_label, key_hint
-from lingual_al.gui.widgets import column, holder, row, scrolled
+from lingual_al.gui.widgets import column, holder, row, scrolled, theme
 from lingual_al.gui.widgets.keys import pressed_keys
 from lingual_al.gui.widgets.theme import colours
 from lingual_al.workflows.listening.sessions.procedure import Press, Procedure, Screen
@@ -72,6 +72,10 @@ class ParticipantView(QWidget):
         self._pages.addWidget(self._notice)
         self._pages.addWidget(self._trial)
         self.setLayout(self._pages)
+        theme.dress(self)
+        if not full:  # only now does a button have the theme's padding
+            lines = 2 if len(settings.scale.labels) > MOST_IN_A_ROW else 1
+            self.setFixedHeight(lines * (self.proceed.sizeHint().height() + 8))
         self._has_replay = settings.replay_limit > 0 and procedure.trials.session.kind != "agent"
         self._full = full
         self.progress.setVisible(full and settings.show_progress)
@@ -101,13 +105,11 @@ class ParticipantView(QWidget):
         """The layouts of a notice and of a trial, in a strip of the experimenter's window."""
         scale = self._procedure.settings.scale
         width = 2 if scale.is_two_choice else 7
-        lines = 2 if len(scale.labels) > MOST_IN_A_ROW else 1
         notice = row((self._reading, 4), (self.play, 1), (self.proceed, 1))
         trial = row(self.speaker, (self.stimulus_text, 3), self.question, (self.answers, width), (self.replay, 1))
         for layout in (notice, trial):
             layout.setContentsMargins(0, 0, 0, 0)
         self.speaker.setFixedWidth(self.speaker.height())
-        self.setFixedHeight(lines * (self.proceed.sizeHint().height() + 8))
         return notice, trial
 
     def fill(self, screen: QScreen) -> None:

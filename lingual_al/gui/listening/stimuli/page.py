@@ -14,7 +14,17 @@ from lingual_al.gui.listening.stimuli.draft.dialog import DraftDialog
 from lingual_al.gui.listening.stimuli.form import Form
 from lingual_al.gui.shell.actions import Action
 from lingual_al.gui.shell.page import Context, Page
-from lingual_al.gui.widgets import button, choose_files, choose_folder, choose_table, column, empty_view, label, row
+from lingual_al.gui.widgets import (
+    BuiltWhenShown,
+    button,
+    choose_files,
+    choose_folder,
+    choose_table,
+    column,
+    empty_view,
+    label,
+    row,
+)
 from lingual_al.gui.widgets.devices import output_action
 from lingual_al.words import counted
 from lingual_al.workflows.listening.stimuli.draft import Draft, draft_from_sounds, draft_from_table
@@ -50,7 +60,7 @@ class StimuliPage(Page):
         self.design = DesignTab(self.form)
         self.design.play_wanted.connect(self._play)
         self.design.matching_wanted.connect(self._match_levels)
-        self.blocks = BlocksTab(self.form)
+        self.blocks: BlocksTab | None = None  # until its tab is first shown
         self.length = label(role="heading")
         self._empty = empty_view(
             "No stimuli yet",
@@ -66,11 +76,11 @@ class StimuliPage(Page):
         self.tabs.setAccessibleName("Parts of the set-up")
         self._tab_widgets: dict[SetupTab, QWidget] = {}
         self._add_tab(SetupTab.DESIGN, "Design", self._stimuli)
-        self._add_tab(SetupTab.TASK, "Task", settings_tabs.task_tab(self.form, self.length))
-        self._add_tab(SetupTab.BLOCKS, "Blocks", self.blocks)
-        self._add_tab(SetupTab.SESSION, "Session", settings_tabs.session_tab(self.form))
-        self._add_tab(SetupTab.TEXTS, "Texts", settings_tabs.texts_tab(self.form))
-        self._add_tab(SetupTab.PARTICIPANTS, "Participants", settings_tabs.participants_tab(self.form))
+        self._add_tab(SetupTab.TASK, "Task", self._later(partial(settings_tabs.task_tab, length=self.length)))
+        self._add_tab(SetupTab.BLOCKS, "Blocks", self._later(self._blocks_tab))
+        self._add_tab(SetupTab.SESSION, "Session", self._later(settings_tabs.session_tab))
+        self._add_tab(SetupTab.TEXTS, "Texts", self._later(settings_tabs.texts_tab))
+        self._add_tab(SetupTab.PARTICIPANTS, "Participants", self._later(settings_tabs.participants_tab))
         self.tabs.currentChanged.connect(lambda: self.form.show())  # the blocks decide which fields apply
         self.tabs.currentChanged.connect(self._update_grid_if_shown)
         self.refusal = label(role="warning")
@@ -109,12 +119,26 @@ class StimuliPage(Page):
         if focused and self.isAncestorOf(focused):
             focused.clearFocus()
         self.form.flush()
-        self.blocks.form.flush()
+        if self.blocks:
+            self.blocks.form.flush()
         self.context.player.stop()
 
     def _add_tab(self, tab: SetupTab, caption: str, widget: QWidget) -> None:
         self._tab_widgets[tab] = widget
         self.tabs.addTab(widget, caption)
+
+    def _later(self, build: Callable[[Form], QWidget]) -> QWidget:
+        def build_and_fill() -> QWidget:
+            tab = build(self.form)
+            self.form.show()
+            return tab
+
+        return BuiltWhenShown(build_and_fill)
+
+    def _blocks_tab(self, form: Form) -> QWidget:
+        self.blocks = BlocksTab(form)
+        self.blocks.show_grid(self.grid)
+        return self.blocks
 
     def _read_grid(self, progress: str = "Checking the sounds") -> None:
         self.context.tasks.start(progress, partial(read_grid, self.context.project), self._show, key="design grid")
@@ -122,7 +146,8 @@ class StimuliPage(Page):
     def _show(self, grid: Grid) -> None:
         self.grid = grid
         self.design.show_grid(grid)
-        self.blocks.show_grid(grid)
+        if self.blocks:
+            self.blocks.show_grid(grid)
         block = self.form.settings.all_blocks[0]
         self.length.setText(length_sentence(block, grid.lengths[block.name]) if block.name in grid.lengths else "")
         if grid.stimuli or grid.factors or grid.error:
