@@ -11,9 +11,10 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
 
 from lingual_al import Learner, Scale, UserError
-from lingual_al.cues.answers import Answers
+from lingual_al.cues.answers import Answers, Tally
 from lingual_al.cues.columns import Columns
 from lingual_al.cues.joint import fit_study
+from lingual_al.cues.joint.weights import StudyWeights
 from lingual_al.cues.outcomes.ratings import gap_moments
 
 SIX_POINTS = Scale.ratings(1, 6, low="ISQ", high="RQ")
@@ -77,6 +78,20 @@ def test_listeners_who_use_the_scale_differently_have_the_same_weights(make, des
     own = np.array([by_term(fit.listeners[f"P{number}"])["step"].estimate for number in range(12)])
     assert (own[::2].mean(), own[1::2].mean()) == pytest.approx((3, 3), abs=0.3)
     assert fit.population.estimate.probability == pytest.approx(fit.population.observed, abs=0.06)
+
+
+def test_a_short_session_with_a_slider_does_not_overstate_a_cue(make, design):
+    slider, truth, found = Scale.slider(), make.log_odds(design, step=5), []
+    for rng in map(np.random.default_rng, range(40)):
+
+        def slide(_, condition, rng=rng):
+            return 10 * (truth[condition] + rng.logistic() > np.linspace(-2, 2, 10)).sum()
+
+        answers = study(design, slider, slide, 1, 4)
+        found.append(
+            by_term(StudyWeights(design, answers, Tally(design, answers), lapses=False).of_population())["step"]
+        )
+    assert np.median([weight.estimate for weight in found]) == pytest.approx(5, rel=0.1)
 
 
 def test_one_listeners_categories_give_the_multinomial_estimates(design, utilities):

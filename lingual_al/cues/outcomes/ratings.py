@@ -26,6 +26,7 @@ from lingual_al.cues.scale import Scale
 
 _GRID = (np.arange(32) + 0.5) / 32
 _ZOOMS = 3
+_FEWEST_USES = -0.5  # at −1, the density of a gap has no integral
 _REACH = 7  # standard deviations
 _SMALLEST_GAP = 0.05  # log-odds; it keeps the expected information finite for a point that is never used
 
@@ -107,7 +108,12 @@ class RatingSites(Sites):
         precision, shift = self.precision[first_gap:], self.shift[first_gap:]
         cavity_variance = 1 / np.maximum(1 / variance - precision, 1e-3)
         cavity_mean = cavity_variance * (mean / variance - shift)
-        exact_mean, exact_variance = gap_moments(self._uses[:, 1:-1].ravel(), cavity_mean, cavity_variance)
+        # Averaging over the population's gap acts like one more rating in it, shared out by leverage. That would widen
+        # the scale in a small study, and every weight with it.
+        uses = np.maximum(
+            self._uses[:, 1:-1].ravel() - precision * belief.variance_from_fixed[first_gap:], _FEWEST_USES
+        )
+        exact_mean, exact_variance = gap_moments(uses, cavity_mean, cavity_variance)
         new_precision = np.maximum(1 / exact_variance - 1 / cavity_variance, 0)
         new_shift = exact_mean * new_precision + (exact_mean - cavity_mean) / cavity_variance
         self.precision = np.append(self._binary.precision, precision + damping * (new_precision - precision))
@@ -120,7 +126,7 @@ def gap_moments(uses: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tup
     So the thresholds stay in order, even for a listener who never uses a point.
     """
     sd = np.sqrt(variance)
-    beyond_peak = (mean + np.sqrt(mean**2 + 4 * uses * variance)) / 2
+    beyond_peak = (mean + np.sqrt(mean**2 + 4 * np.maximum(uses, 0) * variance)) / 2
     low, high = np.maximum(mean - _REACH * sd, 0), beyond_peak + _REACH * sd
     for _ in range(_ZOOMS):
         gaps = low + (high - low) * _GRID[:, None]
