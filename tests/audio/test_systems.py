@@ -54,6 +54,33 @@ def test_a_mac_output_is_muted_by_its_own_controls_alone(monkeypatch, controls, 
     assert next(muting.watch(Device("Kopfhörer", "Core Audio", 48_000, 2))) is muted
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this sound system")
+def test_a_windows_output_is_muted_by_its_own_controls_and_by_our_place_in_the_mixer(monkeypatch):
+    """Wine shares no switch between two callers as Windows does, so the devices are stand-ins here too."""
+    from pycaw.utils import AudioUtilities
+
+    def device(name):
+        controls = {"mute": 0, "volume": 0.5, "own mute": 0, "own volume": 1.0}
+        output = SimpleNamespace(
+            GetMute=lambda: controls["mute"], GetMasterVolumeLevelScalar=lambda: controls["volume"]
+        )
+        own = SimpleNamespace(GetMute=lambda: controls["own mute"], GetMasterVolume=lambda: controls["own volume"])
+        sessions = SimpleNamespace(GetSimpleAudioVolume=lambda session, shared: own)
+        return SimpleNamespace(
+            FriendlyName=name, EndpointVolume=output, AudioSessionManager=sessions, controls=controls
+        )
+
+    speakers, headphones = map(device, NAMES.values())
+    monkeypatch.setattr(AudioUtilities, "GetAllDevices", lambda flow, state: [speakers, headphones])
+    states = muting.watch(Device("Kopfhörer", "Windows WASAPI", 48_000, 2))
+    speakers.controls["mute"] = 1
+    for control, silent in {"mute": 1, "volume": 0.0, "own mute": 1, "own volume": 0.0}.items():
+        assert next(states) is False
+        with monkeypatch.context() as patch:
+            patch.setitem(headphones.controls, control, silent)
+            assert next(states) is True, control
+
+
 def test_a_system_that_cannot_tell_never_holds_up_a_session(monkeypatch):
     monkeypatch.setattr(ctypes, "CDLL", lambda path: SimpleNamespace())
     states = muting.watch(Device("Kopfhörer", "Core Audio", 48_000, 2))
