@@ -16,6 +16,7 @@ from lingual_al.project import marks, recordings
 from lingual_al.project.folder import Project
 from lingual_al.project.marks import Change, Span
 from lingual_al.project.merge import approval
+from lingual_al.workflows.annotation.detector.candidates import FollowedBy
 from lingual_al.workflows.annotation.detector.saved import read_detector
 from lingual_al.workflows.annotation.detector.training import from_project, from_table
 from lingual_al.workflows.annotation.editor.annotations import Annotations
@@ -218,7 +219,7 @@ def test_the_detector_finds_stretches_with_the_projects_shortest_pause(project, 
 def test_a_saved_detector_keeps_the_shortest_pause(tmp_path):
     def found(model):
         (detected,) = al.detect(model, lab / "recordings/voix_110.flac", tmp_path / "grids").done
-        return len(detected.suggestions)
+        return sum(suggestion.followed_by == FollowedBy.PAUSE for suggestion in detected.suggestions)
 
     lab = shutil.copytree(Path(__file__).parents[2] / "fixtures/format_1/project", tmp_path / "lab")
     stored = shutil.copy(lab / "detector.json", tmp_path / "format 1.json")
