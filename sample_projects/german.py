@@ -47,6 +47,13 @@ synthetic = true
 [listening]
 reference_scenario = "scenario.csv"
 
+[listening.texts]
+instructions = '''
+You will hear questions in German. After each one, choose what it sounded like.
+
+RQ is a rhetorical question, to which the speaker expects no answer.
+ISQ is an information-seeking question.'''
+
 [listening.levels]
 accent = ["early", "late"]
 voice = ["modal", "breathy"]
