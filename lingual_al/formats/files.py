@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,23 @@ from pathlib import Path
 from lingual_al.formats.folders import make_folder
 
 _FLUSHES_AT_ONCE = 16
+_WAITS_FOR_A_READER = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 1.0)  # in seconds
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Rename a file, in place of any that has the new name.
+
+    Windows refuses while anyone has either file open, as another of our threads or a virus scanner may for a moment.
+    """
+    if sys.platform == "win32":
+        for seconds in _WAITS_FOR_A_READER:
+            try:
+                source.replace(target)
+            except PermissionError:
+                time.sleep(seconds)
+            else:
+                return
+    source.replace(target)
 
 
 @contextmanager
@@ -22,7 +40,7 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         flush_to_disk([scratch])
-        scratch.replace(path)
+        move_over(scratch, path)
     except OSError as error:
         # The user knows the file by its real name.
         if error.filename is None or str(scratch) in (str(error.filename), str(error.filename2)):

@@ -13,7 +13,7 @@ from typing import Self
 from filelock import FileLock
 
 from lingual_al.errors import UserError
-from lingual_al.formats.files import flush_to_disk
+from lingual_al.formats.files import flush_to_disk, move_over
 from lingual_al.formats.folders import make_folder
 from lingual_al.formats.written import Writing, add_writing, forget, read_writings
 from lingual_al.locations import user_folder
@@ -81,7 +81,7 @@ class OutputFolder:
         with _lock():
             add_writing(self.path, writing)
             for file in files:
-                draft_of(file).replace(file)
+                move_over(draft_of(file), file)
         for name, digest in writing.digests.items():
             self._superseded += [(name, earlier) for earlier in self._known.pop(name, {}) if earlier != digest]
         self._learn(writing)

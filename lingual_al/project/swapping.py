@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from lingual_al.audio.reading import content_hash
 from lingual_al.errors import UserError
-from lingual_al.formats.files import flush_to_disk, replacing
+from lingual_al.formats.files import flush_to_disk, move_over, replacing
 from lingual_al.formats.folders import make_folder
 from lingual_al.formats.written import Writing, add_writing, forget, read_writings
 
@@ -171,11 +171,11 @@ def _put_in_place(folder: Path, move: _Move) -> None:
     old = folder / f"old{move.number}"
     make_folder(target.parent)
     if move.after is None:
-        target.replace(old)
+        move_over(target, old)
         return
     if target.exists():
         shutil.copyfile(target, old)  # not a move, since project.toml must never be absent
-    (folder / f"new{move.number}").replace(target)
+    move_over(folder / f"new{move.number}", target)
 
 
 def _back(folder: Path, moves: list[_Move]) -> None:
@@ -187,7 +187,7 @@ def _back(folder: Path, moves: list[_Move]) -> None:
         if _is_waiting(folder, move) or _hash(target) != move.after:
             continue  # not moved, put back already, or edited since
         if old.exists():
-            old.replace(target)
+            move_over(old, target)
         elif move.before is None:
             target.unlink(missing_ok=True)
     (folder / _BACK).unlink()

@@ -5,6 +5,7 @@ import re
 import sqlite3
 import subprocess
 import sys
+import threading
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -186,3 +187,20 @@ def test_every_install_line_asks_for_the_python_and_the_wheels_that_are_checked(
     for line in lines:
         python = f"cpython-{version}-windows-x86_64" if "powershell" in line else version
         assert f"--python {python} " in line and "--no-build " in line
+
+
+def test_a_file_is_replaced_though_someone_is_reading_it_for_a_moment(tmp_path):
+    def publish(text):
+        with OutputFolder(tmp_path, "detector") as folder:
+            folder.draft("a.json").write_text(text)
+            folder.publish(["a.json"])
+
+    def rewrite(text):
+        with files.replacing(tmp_path / "a.json") as scratch:
+            scratch.write_text(text)
+
+    publish("first")
+    for write in (publish, rewrite):
+        threading.Timer(0.4, (tmp_path / "a.json").open().close).start()
+        write(write.__name__)
+        assert (tmp_path / "a.json").read_text() == write.__name__
