@@ -38,13 +38,13 @@ def player(fake_sound):
 
 
 def run_through(trials, seed):
-    """A synthetic listener who mostly says RQ to late accents, and lets every seventh trial time out."""
+    """A synthetic listener who mostly says RQ to late accents, and lets every seventh trial of each role time out."""
     random = np.random.default_rng(seed)
     while trial := trials.upcoming():
         sound = trial.stimulus
         chance = 0.8 if sound.levels.get("accent") == "late" else 0.2
         label = "RQ" if random.random() < chance else "ISQ"
-        if trial.number % 7 == 0:
+        if sum(answer.role == trial.role for answer in trials.answers) % 7 == 6:
             label = None
         trials.record(Answer(trials.session.id, trial.number, sound.levels, label, sound.file, sound.item, trial.role))
 
