@@ -40,11 +40,10 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     """Add what only `other` has. If anything clashes, every clash is named and nothing is added."""
     erased_here = tombstones.read_tombstones(project)
     erased = tombstones.read_tombstones(other) | erased_here
-    erased |= erased_visits(sessions.read_sessions(project), erased) | erased_visits(
-        sessions.read_sessions(other), erased
-    )
-    ours = {session.id: session for session in _remaining(project, erased)}
-    theirs = _remaining(other, erased)
+    held_here, held_there = sessions.read_sessions(project), sessions.read_sessions(other)
+    erased |= erased_visits(held_here, erased) | erased_visits(held_there, erased)
+    ours = {session.id: session for session in _remaining(project, held_here, erased)}
+    theirs = _remaining(other, held_there, erased)
     renamed = _our_labels(project, other, shared=any(session.id in ours for session in theirs))
     theirs = [sessions.relabelled_session(session, renamed) for session in theirs]
 
@@ -80,9 +79,9 @@ def merge_sessions(project: Project, other: Project) -> MergedSessions:
     return MergedSessions(len(added), len(updated), erasures=len(erased) - len(erased_here))
 
 
-def _remaining(project: Project, erased: set[Tombstone]) -> list[Session]:
+def _remaining(project: Project, held: list[Session], erased: set[Tombstone]) -> list[Session]:
     """The sessions that are not erased, in the order of storing, which tells a later erasure whose priors to remove."""
-    by_id = {session.id: session for session in sessions.read_sessions(project)}
+    by_id = {session.id: session for session in held}
     stored = [session_id for session_id in tombstones.session_ids_as_stored(project) if session_id in by_id]
     return [by_id[session_id] for session_id in stored if not covers_session(erased, session_id)]
 
