@@ -6,7 +6,7 @@ import msgspec
 
 from lingual_al.cues.scale import Scale
 from lingual_al.project.folder import Project
-from lingual_al.project.session_plans import read_scale
+from lingual_al.project.session_plans import SCALE_SQL, read_scale
 from lingual_al.project.settings.blocks import MAIN_BLOCK, Block, BlockKind
 from lingual_al.project.stimuli import Stimulus
 
@@ -33,10 +33,7 @@ def answered_files(project: Project) -> set[str]:
 
 def scales_in_use(project: Project) -> list[Scale]:
     """What participants could answer."""
-    rows = project.query(
-        f"SELECT min(session) FROM session_plans WHERE {_OF_PEOPLE}"
-        " GROUP BY json_extract(settings, '$.answer_kind', '$.labels', '$.lowest', '$.highest')"
-    )
+    rows = project.query(f"SELECT min(session) FROM session_plans WHERE {_OF_PEOPLE} GROUP BY {SCALE_SQL}")
     return [read_scale(project, row[0]) for row in rows]
 
 

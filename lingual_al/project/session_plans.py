@@ -19,6 +19,10 @@ from lingual_al.project.settings.listening import ListeningSettings
 #   3: a session has blocks, the balanced method plays whole passes, and fillers and catch trials come at random places.
 PLAN_VERSION = 3
 
+# The settings that make up a session's scale, and the SQL that takes them from its plan as a JSON list.
+_SCALE_SETTINGS = ("answer_kind", "labels", "lowest", "highest")
+SCALE_SQL = "json_extract(settings, " + ", ".join(f"'$.{name}'" for name in _SCALE_SETTINGS) + ")"
+
 _INSERT = (
     "INSERT INTO session_plans (session, version, design, settings, prior, truth, blocks)"
     " VALUES (:session, :version, :design, :settings, :prior, :truth, :blocks)"
@@ -137,13 +141,9 @@ def _read_priors(row: sqlite3.Row) -> dict[str, StartingPrior]:
 
 def read_scale(project: Project, session_id: str) -> Scale:
     """What a session's listener could answer. The rest of its plan, which is large, is not read."""
-    rows = project.query(
-        "SELECT json_extract(settings, '$.answer_kind', '$.labels', '$.lowest', '$.highest')"
-        " FROM session_plans WHERE session = ?",
-        (session_id,),
-    )
-    stored = msgspec.json.decode(rows[0][0]) if rows else [None] * 4
-    named = zip(("answer_kind", "labels", "lowest", "highest"), stored, strict=True)
+    rows = project.query(f"SELECT {SCALE_SQL} FROM session_plans WHERE session = ?", (session_id,))
+    stored = msgspec.json.decode(rows[0][0]) if rows else [None] * len(_SCALE_SETTINGS)
+    named = zip(_SCALE_SETTINGS, stored, strict=True)
     settings = msgspec.convert({name: value for name, value in named if value is not None}, ListeningSettings)
     return _with_present_labels(project, settings).scale
 
