@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import soxr
 
-from lingual_al.errors import UserError
-from lingual_al.speech.models import RATE, SpeechModel
+from lingual_al.speech.models import RATE, SpeechModel, not_loaded
 
 HEARD_S = 2.0  # up to the stretch's end
 _SILENCE_S = 0.3  # of zeros after it, which stand in for whatever follows
@@ -60,6 +59,5 @@ def _loaded(model: SpeechModel) -> _Encoder:
     try:
         whisper = Whisper(str(model.folder), compute_type="float32")
     except (RuntimeError, ValueError, MemoryError) as error:
-        cause = " ".join(str(error).split())
-        raise UserError(f"{model.folder}: the speech model could not be loaded ({cause}).") from error
+        raise not_loaded(model, error) from error
     return _Encoder(FeatureExtractor(feature_size=whisper.n_mels), whisper)

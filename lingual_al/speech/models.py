@@ -83,8 +83,12 @@ def load_model(model: SpeechModel) -> "WhisperModel":
     try:
         return WhisperModel(str(model.folder), device="cpu", compute_type="int8", local_files_only=True)
     except Exception as error:  # the tokenizer raises a bare Exception
-        cause = " ".join(str(error).split())
-        raise UserError(f"{model.folder}: the speech model could not be loaded ({cause}).") from error
+        raise not_loaded(model, error) from error
+
+
+def not_loaded(model: SpeechModel, error: Exception) -> UserError:
+    cause = " ".join(str(error).split())
+    return UserError(f"{model.folder}: the speech model could not be loaded ({cause}).")
 
 
 def release_freed_memory() -> None:
