@@ -19,7 +19,7 @@ import numpy as np
 from scipy.special import logit
 
 from lingual_al.cues.answers import Counts
-from lingual_al.cues.likelihood import ResponseCurve, TwoChoices
+from lingual_al.cues.likelihood import ResponseCurve, attentive_curve
 from lingual_al.cues.outcomes.base import Belief, Outcomes, Rows, Sites
 from lingual_al.cues.outcomes.two_choices import BinarySites
 from lingual_al.cues.scale import Scale
@@ -69,7 +69,7 @@ class Ratings(Outcomes):
     def _above(self, mean: np.ndarray, covariance: np.ndarray) -> ResponseCurve:
         """P(rating > j) with its derivatives, each shaped (conditions, thresholds)."""
         means, variances = (each[:, : self.thresholds] for each in self.of_contrasts(mean, covariance))
-        curve = TwoChoices().curve(means.ravel(), variances.ravel())
+        curve = attentive_curve(means.ravel(), variances.ravel())
         return ResponseCurve(*(part.reshape(means.shape) for part in curve))
 
 
